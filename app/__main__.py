@@ -1,0 +1,5 @@
+"""`python -m eqsmith`."""
+
+from eqsmith.cli import main
+
+main()

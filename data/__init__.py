@@ -1,0 +1,1 @@
+"""Tables of tests: reading, describing, screening and simulating them."""

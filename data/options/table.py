@@ -1,0 +1,38 @@
+"""Options that say how to read a table and what its columns mean."""
+
+from dataclasses import dataclass
+
+from eqsmith.data.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Reading the table"""
+
+    sheet: str = option("", "The sheet that holds the table.", "NAME")
+    header_row: int | None = option(None, "The row of the headers, counted from 1.", "N")
+    encoding: str = option("utf-8", "The encoding of a text file.", "NAME")
+    unit: dict[str, str] = option({}, "The unit of a column, such as fc=MPa.", "NAME=UNIT", commas=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions:
+    """Columns and rows"""
+
+    target: str = option("", "The column to predict.", "COLUMN")
+    inputs: tuple[str, ...] = option((), "The columns to predict it from.", "COLUMNS", commas=True)
+    group: str = option("", "The column that names the study; found by its name if not given.", "COLUMN")
+    derive: dict[str, str] = option({}, "A derived feature, such as 'Ac=pi*D^2/4'.", "NAME=FORMULA")
+    symbol: dict[str, str] = option({}, "How to typeset a name, such as fc=f_cm.", "NAME=SYMBOL", commas=True)
+    title: str = option("", "A heading for the files.", "TEXT")
+    simulated: bool = option(False, "The table is simulated; every file will say so.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConstraintOptions:
+    """What the formula must obey"""
+
+    increasing: tuple[str, ...] = option((), "Inputs that it must never fall with.", "COLUMNS", commas=True)
+    decreasing: tuple[str, ...] = option((), "Inputs that it must never rise with.", "COLUMNS", commas=True)
+    at_most: tuple[str, ...] = option((), "An upper bound, such as 'pi^2*E*I/L^2'.", "FORMULA")
+    at_least: tuple[str, ...] = option((), "A lower bound.", "FORMULA")

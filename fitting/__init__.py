@@ -1,0 +1,1 @@
+"""From tests to formulas: teachers, engines, constants, validation and calibration."""

@@ -1,0 +1,1 @@
+"""Formulas: expressions, names and units, the one evaluator, proofs and the run record."""
