@@ -9,6 +9,10 @@ from eqsmith.formulas.expression import Expr
 Matrix = tuple[tuple[float, ...], ...]
 Direction = Literal["increasing", "decreasing", "mixed", "flat"]
 
+# A teacher with intervals has two more entries among the held-out predictions: its name with these endings.
+LOWER, UPPER = " lower", " upper"
+INTERVAL_LEVEL = 0.9
+
 
 @dataclass(frozen=True, kw_only=True)
 class TeacherScore:
@@ -19,7 +23,10 @@ class TeacherScore:
     fitted: Statistics | None = None
     fold_r2: tuple[float, ...] = ()
     settings: dict[str, float | str] = field(default_factory=dict)
-    tuning: tuple[float, ...] = ()  # the error of each trial, in order
+    tuning: tuple[float, ...] = ()  # the error of each trial, in order: MAPE, or MAE for a signed target
+    trials: tuple[dict[str, float | str], ...] = ()  # the settings that each trial tried
+    importances: dict[str, float] = field(default_factory=dict)  # the model's own, for the strength index
+    coverage: float | None = None  # share of held-out tests inside the teacher's own intervals
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +46,7 @@ class Importance:
     method: str  # "permutation", "SHAP" or "built-in"
     values: dict[str, float]
     spread: dict[str, float] = field(default_factory=dict)
+    measure: str = ""  # what the values are, in words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +58,8 @@ class Sweep:
     values: tuple[float, ...]
     teacher: tuple[float, ...]
     tested: tuple[bool, ...]  # whether each point is inside the tested region
+    lower: tuple[float, ...] = ()  # the teacher's own interval, if it has one
+    upper: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +94,7 @@ class Explanations:
     importances: tuple[Importance, ...] = ()
     shap_base: float | None = None
     shap_of: str = ""  # what the values add up to, in words
+    shap_logarithmic: bool = False  # they add up to ln of the prediction, so exp(value) is a factor
     shap_withheld: str = ""  # the reason, if they were
     interactions: dict[str, str] = field(default_factory=dict)  # each input's strongest partner
     sweeps: tuple[Sweep, ...] = ()
