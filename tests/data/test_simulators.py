@@ -119,15 +119,18 @@ def test_corbel_model(a, pull, V):
     assert corbels.capacity(250, 350, a, 35, 900 * 420 - pull, 300 * 400) == pytest.approx(V, rel=1e-5)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_corbel_table_resembles_the_study(seed):
-    table = corbels.simulate(seed)
-    x = columns(table)
-    assert table.equals(corbels.simulate(seed))
+def test_corbel_table_is_repeatable_and_says_that_it_is_simulated():
+    table = corbels.simulate()
+    assert table.equals(corbels.simulate())
     assert (len(table), table["source"].nunique()) == (515, 40)
     assert table["source"].str.startswith("SIMULATED-").all()
-    assert 0.44 < np.mean(x["a"] / x["d"]) < 0.59
-    assert 33 < x["fc"].mean() < 47
-    assert 0.141 < np.mean(1000 * x["V"] / (x["b"] * x["d"] * x["fc"])) < 0.194
-    model = corbels.capacity(x["b"], x["d"], x["a"], x["fc"], x["As"] * x["fy"] - 1000 * x["N"], x["Ah"] * x["fyh"])
-    assert 0.086 < np.mean(np.abs(model / x["V"] - 1)) < 0.126
+
+
+def test_corbel_tables_resemble_the_study():
+    def means(x):
+        model = corbels.capacity(x["b"], x["d"], x["a"], x["fc"], x["As"] * x["fy"] - 1000 * x["N"], x["Ah"] * x["fyh"])
+        index = 1000 * x["V"] / (x["b"] * x["d"] * x["fc"])
+        return np.mean([x["a"] / x["d"], x["fc"], index, np.abs(model / x["V"] - 1)], axis=1)
+
+    medians = np.median([means(columns(corbels.simulate(seed))) for seed in range(15)], axis=0)
+    assert medians == pytest.approx([0.52, 39, 0.169, 0.103], rel=0.08)
