@@ -8,10 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from eqsmith.data.simulators.grid import recorded
-from eqsmith.formulas.evaluator import Floats
 
 SOURCE_SIZES = (8,) * 20 + (15,) * 15 + (26,) * 5
 LABORATORY_SCATTER, TEST_SCATTER = 0.10, 0.08
@@ -31,12 +29,11 @@ def simulate(seed: int = 0) -> pd.DataFrame:
     return table
 
 
-def capacity(b: ArrayLike, d: ArrayLike, a: ArrayLike, fc: ArrayLike, tie: ArrayLike, stirrups: ArrayLike) -> Floats:
+def capacity(b: float, d: float, a: float, fc: float, tie: float, stirrups: float) -> float:
     """A plastic strut and tie, in kN. `tie` is As*fy less the horizontal load and `stirrups` is Ah*fyh, in N."""
-    area, slenderness = np.multiply(b, d), np.divide(a, d)
-    strut = 0.5 * np.divide(30, fc) ** 0.2 * (75000 / area) ** 0.05 * fc * area
-    depth = np.minimum(0.6, (tie + np.multiply(0.5, stirrups)) / strut)
-    return strut * (np.sqrt(slenderness**2 + depth * (2 - depth)) - slenderness) / 1000
+    strut = 0.5 * (30 / fc) ** 0.2 * (75000 / (b * d)) ** 0.05 * fc * b * d
+    depth = np.minimum(0.6, (tie + 0.5 * stirrups) / strut)
+    return strut * (np.sqrt((a / d) ** 2 + depth * (2 - depth)) - a / d) / 1000
 
 
 def _series(number: int, count: int, random: np.random.Generator) -> Iterator[tuple[float, ...]]:
@@ -61,6 +58,6 @@ def _series(number: int, count: int, random: np.random.Generator) -> Iterator[tu
         if 14.548 <= fc <= 132 and 0.114 <= span <= 1.693 and main_ok and web_ok:
             As, Ah = main * b * d, web * b * d
             pull = random.uniform(0, 0.5) * As * fy if number % 5 == 0 else 0.0
-            V = float(capacity(b, d, span * d, fc, As * fy - pull, Ah * fyh)) * bias * around(1, TEST_SCATTER)
+            V = capacity(b, d, span * d, fc, As * fy - pull, Ah * fyh) * bias * around(1, TEST_SCATTER)
             yield b, d / 0.9, d, span * d, 0.25 * d, fc, As, fy, Ah, fyh, pull / 1000, V
             count -= 1

@@ -45,7 +45,7 @@ RECTANGULAR = Tube(
         variable("t", "mm", "wall thickness", 0.7, 20.35),
         variable("L", "mm", "length", 60, 2499),
         variable("fy", "MPa", "yield strength", 176.7, 1030.6),
-        variable("fc", "MPa", "concrete cylinder strength", 11.7, 157.5),
+        variable("fc", "MPa", "concrete cylinder strength", 11.79, 157.54),
     ),
     areas=(
         term("Ac", "mm2", "(H - 2*t)*(B - 2*t)", "area of concrete"),
