@@ -1,0 +1,231 @@
+"""What every file and the closing summary say about a formula, in the same plain words.
+
+A function that has nothing to say returns an empty text.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from eqsmith.export.formats import NO_VALUE, fixed, listed, number, one_line, percent, share, unit_text, with_unit
+from eqsmith.formulas.evidence import Design, DesignValue, Statistics
+from eqsmith.formulas.formula import Formula
+from eqsmith.formulas.quantities import Interval, Quantity, Variable
+from eqsmith.formulas.record import Record
+
+MAX_SHOWN_TESTS = 10_000
+SAME_LABORATORIES = "same laboratories only"
+MEAN_PREDICTION = "Mean prediction"
+NOT_A_DESIGN_VALUE = "The formula gives a mean prediction, not a design value: it holds no safety factor."
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+def title(record: Record) -> str:
+    return one_line(record.provenance.title) or f"Formula for {record.formula.target.name}"
+
+
+def simulated_label(record: Record) -> str:
+    if not record.provenance.simulated:
+        return ""
+    return "Simulated data: this formula rests on a simulated table, not on real tests. Do not design with it."
+
+
+def basis(record: Record) -> str:
+    """Where the formula and its tests came from."""
+    origin, formula = record.provenance, record.formula
+    source = f"Source: {one_line(formula.source).rstrip('.')}." if formula.source else ""
+    if not origin.rows:
+        return source
+    tests = f"{origin.rows:,} {'simulated ' if origin.simulated else ''}tests"
+    if record.validation and record.validation.by_study:
+        tests += f" from {record.validation.studies:,} studies"
+    table = f" in {one_line(origin.table)}" if origin.table else ""
+    return f"{source} {'Fitted to' if was_fitted(record) else 'Checked against'} {tests}{table}.".strip()
+
+
+def was_fitted(record: Record) -> bool:
+    return record.shown.origin.engine not in ("typed", "published")
+
+
+def held_out_label(record: Record) -> str:
+    by_study = record.validation is not None and record.validation.by_study
+    return "Unseen studies" if by_study else f"Held-out tests, {SAME_LABORATORIES}"
+
+
+def in_sample_label(record: Record) -> str:
+    return "In-sample (the fitted tests)" if was_fitted(record) else "All tests"
+
+
+def headline(record: Record) -> str:
+    """The error to quote."""
+    entry = record.shown
+    if entry.held_out:
+        label = held_out_label(record)
+        where = label[0].lower() + label[1:]
+        return f"Error on {where}: {_error(entry.held_out, record.formula, entry.mape_range)}."
+    if entry.in_sample:
+        where = "In-sample error" if was_fitted(record) else f"Error on all {entry.in_sample.n:,} tests"
+        return f"{where}: {_error(entry.in_sample, record.formula, entry.mape_range)}."
+    return "This formula was not scored against tests here."
+
+
+def in_sample(record: Record) -> str:
+    """The error on the fitted rows, where it is not already the headline."""
+    entry = record.shown
+    if not (entry.held_out and entry.in_sample):
+        return ""
+    return f"In-sample error, on the tests that were fitted: {_error(entry.in_sample, record.formula)}."
+
+
+def validation_method(record: Record) -> str:
+    """What the headline error means."""
+    validation = record.validation
+    if not record.shown.held_out or validation is None:
+        unknown = "Tests that helped to derive the formula make it look better than it is on new ones."
+        return unknown if record.shown.in_sample else ""
+    redone = f"The whole search was redone in each of {validation.folds} folds and scored on"
+    if validation.by_study:
+        return f"{redone} studies that it never saw, so the error is that of the procedure which found this formula."
+    return (
+        f"{redone} tests that it never saw. The table names fewer than five studies, so errors and intervals "
+        f"hold for the {SAME_LABORATORIES}; expect larger errors elsewhere."
+    )
+
+
+def interval_label(interval: Interval) -> str:
+    return f"{share(interval.level)} interval" + ("" if interval.by_study else f" ({SAME_LABORATORIES})")
+
+
+def interval_sentence(formula: Formula) -> str:
+    interval = formula.interval
+    if interval is None:
+        return ""
+    if interval.relative:
+        span = f"{number(interval.lower)} to {number(interval.upper)} times the mean prediction"
+    else:
+        offsets = with_unit(f"{number(interval.lower)} to {number(interval.upper)}", formula.target.unit)
+        span = f"{offsets} from the mean prediction"
+    return f"{interval_label(interval)} for a new test: {span}."
+
+
+def proved(record: Record) -> tuple[str, ...]:
+    """A sentence for each claim that was required, and for each other that holds. Failures come first."""
+    proofs = [proof for proof in record.shown.proofs if proof.required or proof.outcome == "proved"]
+    proofs.sort(key=lambda proof: proof.outcome == "proved")
+    lead = {"proved": "Proved", "refuted": "Fails", "undecided": "Not proved"}
+    sentences = tuple(f"{lead[proof.outcome]}: {one_line(proof.message)}" for proof in proofs)
+    return sentences or ("Nothing was proved about this formula here.",)
+
+
+def units_caveat(formula: Formula) -> str:
+    if formula.consistent:
+        return "The formula is dimensionally consistent. As written, it takes and gives the stated units."
+    if not any(variable.unit for variable in (formula.target, *formula.used_inputs)):
+        return "No units were stated: the formula is valid only in the units of its table."
+    return "The formula is valid in its stated units only."
+
+
+def limits(record: Record) -> tuple[str, ...]:
+    """What the person who signs must know."""
+    formula = record.formula
+    sentences = [simulated_label(record), NOT_A_DESIGN_VALUE, units_caveat(formula)]
+    if formula.limits:
+        region = " and the tested region (the combinations that were tested)" if formula.regions else ""
+        sentences.append(f"It applies only inside the tested ranges{region}, and to members like those tested.")
+    else:
+        sentences.append("No tested range is known, so no member can be flagged as outside it.")
+    if record.size != record.recommended:
+        sentences.append(f"This formula of size {record.size} was picked; the run chose size {record.recommended}.")
+    if record.shown.design_missing:
+        missing = "; ".join(one_line(item).rstrip(".") for item in record.shown.design_missing)
+        sentences.append(f"Still needed for a design value: {missing}.")
+    return tuple(filter(None, sentences))
+
+
+def meaning(quantity: Quantity) -> str:
+    """The description, and the column's header where the name alone does not give it."""
+    parts = [one_line(quantity.description)]
+    if isinstance(quantity, Variable) and quantity.header:
+        header = one_line(quantity.header)
+        if not re.fullmatch(rf"{re.escape(quantity.name)} ?(\[[^]]*\]|\({re.escape(quantity.unit)}\))?", header):
+            parts.append(f"column {header}" if parts[0] else header)
+    return "; ".join(filter(None, parts))
+
+
+def design_entry(design: Design) -> str:
+    """Which value of each input to enter for a design value."""
+    groups = {kind: [name for name, own in design.enter.items() if own == kind] for kind in ("mean", "nominal")}
+    parts = [f"{kind} values of {listed(names)}" for kind, names in groups.items() if names]
+    return f"Enter {', and '.join(parts)}." if parts else ""
+
+
+def design_parameters(design: Design) -> str:
+    return ", ".join(f"{name} = {number(value)}" for name, value in design.parameters.items())
+
+
+def design_check(value: DesignValue) -> str:
+    return f"{share(value.share_below, 1)} of tests fall below {value.name} (target {share(value.share_allowed, 1)})."
+
+
+def provenance_rows(record: Record) -> tuple[tuple[str, str], ...]:
+    origin = record.provenance
+    rows = (
+        ("Source", one_line(record.formula.source)),
+        ("Source table", one_line(origin.table)),
+        ("SHA-256", one_line(origin.sha256)),
+        ("Tests used", f"{origin.rows:,}" if origin.rows else ""),
+        ("Engine", one_line(record.shown.origin.engine) if was_fitted(record) else ""),
+        ("Seed", str(origin.seed) if was_fitted(record) else ""),
+        ("Formula size", f"{record.size} operands and operators"),
+        ("Version", f"eqsmith {one_line(origin.version)}"),
+    )
+    return tuple(row for row in rows if row[1])
+
+
+def shown_tests_note(total: int) -> str:
+    return f"Only {MAX_SHOWN_TESTS:,} of the {total:,} tests are shown, evenly spaced." * (total > MAX_SHOWN_TESTS)
+
+
+def statistics_table(record: Record) -> Table:
+    """A row for each statistic; a column for the held-out, the in-sample and any independent tests."""
+    entry = record.shown
+    scores = {
+        held_out_label(record): entry.held_out,
+        in_sample_label(record): entry.in_sample,
+        "Independent table": entry.independent,
+    }
+    return statistics_rows({label: score for label, score in scores.items() if score}, record.formula.target.unit)
+
+
+def statistics_rows(scores: dict[str, Statistics], unit: str) -> Table:
+    """Any scores side by side. A statistic that none of them defines is left out."""
+    in_unit = f" [{unit_text(unit)}]" if unit_text(unit) else ""
+    figures: dict[str, Callable[[Statistics], str]] = {
+        "Tests": lambda score: f"{score.n:,}",
+        "Tests with no prediction": lambda score: f"{score.undefined:,}" if score.undefined else NO_VALUE,
+        "Mean of test/predicted": lambda score: fixed(score.mean, 3),
+        "CoV of test/predicted": lambda score: fixed(score.cov, 3),
+        "Mean absolute error (MAPE)": lambda score: percent(score.mape),
+        "Within 20% (a20)": lambda score: share(score.a20),
+        "Predicted above the test": lambda score: share(score.unsafe),
+        "R²": lambda score: fixed(score.r2, 3),
+        f"RMSE{in_unit}": lambda score: number(score.rmse),
+        f"MAE{in_unit}": lambda score: number(score.mae),
+    }
+    rows = ((label, *map(figure, scores.values())) for label, figure in figures.items())
+    return Table(("Statistic", *scores), tuple(row for row in rows if set(row[1:]) - {NO_VALUE}))
+
+
+def _error(score: Statistics, formula: Formula, mape_range: tuple[float, float] | None = None) -> str:
+    if score.mape is None or score.mean is None:
+        text = f"RMSE {with_unit(number(score.rmse), formula.target.unit)}, R² {fixed(score.r2, 3)}"
+    else:
+        doubt = f" (90% confidence: {fixed(mape_range[0], 1)} to {percent(mape_range[1])})" if mape_range else ""
+        text = f"MAPE {percent(score.mape)}{doubt}; test/predicted has mean {fixed(score.mean)}"
+        text += f" and CoV {fixed(score.cov)}"
+    return text + (f"; {score.undefined:,} of the tests got no prediction" if score.undefined else "")

@@ -1,0 +1,185 @@
+"""A long formula broken into named factors, with the same names in every file.
+
+Parts are only named, never rearranged, so the steps give the formula's value to the last bit.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import count
+
+from eqsmith.formulas.evidence import Design
+from eqsmith.formulas.expression import (
+    Call,
+    Expr,
+    Neg,
+    Num,
+    Power,
+    Product,
+    Sum,
+    Var,
+    children,
+    literal,
+    map_children,
+    size,
+    substitute,
+)
+from eqsmith.formulas.formula import Formula
+from eqsmith.formulas.printer import number_text
+from eqsmith.formulas.quantities import Feature
+
+# In digits: what fits a line of a page once numbers stand for the names.
+_LINE = 66
+_VALUE_WIDTH = 5
+_LONGEST_NAME = 24
+# Roots, powers and functions inside each other.
+_DEEPEST = 4
+
+
+@dataclass(frozen=True)
+class Factored:
+    """Calculate `features`, then `factors`, then `expression`."""
+
+    features: tuple[Feature, ...]  # those that the formula uses, and the parts of long ones
+    factors: tuple[Feature, ...]
+    expression: Expr
+
+    @property
+    def steps(self) -> tuple[Feature, ...]:
+        return (*self.features, *self.factors)
+
+
+def split(formula: Formula, *, every: bool = False) -> Factored:
+    """The formula in steps that each fit a line. A short one stays whole.
+
+    With `every`, each remaining factor or term that is more than a name or a number is named too.
+    """
+    return Splitter(formula).factored(every=every)
+
+
+class Splitter:
+    """Names parts of expressions, each with a name that is new to the formula."""
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        quantities = (formula.target, *formula.inputs, *formula.features)
+        self._names = {item.name for item in (*quantities, *formula.lookups)}
+        self._lookalikes = {_bare(name) for name in (*self._names, *(item.symbol for item in quantities))}
+        self._named: list[Feature] = []
+
+    def factored(self, *, every: bool = False) -> Factored:
+        features = self.shortened(self.formula.used_features)
+        expression = self._fitted(self.formula.expression)
+        if every and isinstance(expression, Product | Sum):
+            expression = self._name_children(expression, smallest=2)
+        return Factored(features, self._taken(), expression)
+
+    def shortened(self, features: Iterable[Feature]) -> tuple[Feature, ...]:
+        """The features, each after the parts that were taken out of it."""
+        steps: list[Feature] = []
+        for feature in features:
+            expression = self._fitted(feature.expression)
+            steps += [*self._taken(), replace(feature, expression=expression)]
+        return tuple(steps)
+
+    def design(self, design: Design) -> Design:
+        """A design whose steps fit a line, and whose names no other design or factor has."""
+        renamed: dict[str, Expr] = {}
+        steps: list[Feature] = []
+        for step in design.steps:
+            own = replace(step, name=self._unique(step.name), expression=substitute(step.expression, renamed))
+            steps += self.shortened([own])
+            renamed[step.name] = Var(own.name)
+        values = []
+        for value in design.values:
+            expression = self._fitted(substitute(value.expression, renamed))
+            steps += self._taken()
+            values.append(replace(value, name=self._unique(value.name), expression=expression))
+        return replace(design, steps=tuple(steps), values=tuple(values))
+
+    def _fitted(self, node: Expr) -> Expr:
+        if _fits(node):
+            return node
+        if isinstance(node, Neg):
+            return Neg(self._fitted(node.operand))
+        return self._folded(self._name_children(node, smallest=4))
+
+    def _name_children(self, node: Expr, smallest: int) -> Expr:
+        def named(child: Expr) -> Expr:
+            if isinstance(child, Neg):
+                return Neg(named(child.operand))
+            if size(child) < smallest or literal(child) is not None:
+                return child
+            return self._name(self._fitted(child), "term" if isinstance(node, Sum) else "factor")
+
+        return map_children(node, named)
+
+    def _folded(self, node: Expr) -> Expr:
+        """A long run of short operands, with its leading ones named a line at a time."""
+        while not _fits(node) and len(operands := children(node)) > 2:
+            cut = next(n for n in range(2, len(operands)) if not _fits(_run(node, operands[: n + 1], 0)))
+            head = self._name(_run(node, operands[:cut], 0), "term" if isinstance(node, Sum) else "factor")
+            node = _run(node, (head, *operands[cut:]), cut - 1)
+        return node
+
+    def _name(self, expression: Expr, role: str) -> Var:
+        letter = "T" if role == "term" else "k"
+        name = next(f"{letter}_{n}" for n in count(1) if _bare(f"{letter}{n}") not in self._lookalikes)
+        self._named.append(Feature(name=self._unique(name), expression=expression, description=role))
+        return Var(name)
+
+    def _unique(self, wanted: str) -> str:
+        name = next(name for n in count(1) if (name := f"{wanted}_{n}" if n > 1 else wanted) not in self._names)
+        self._names.add(name)
+        self._lookalikes.add(_bare(name))
+        return name
+
+    def _taken(self) -> tuple[Feature, ...]:
+        named, self._named = self._named, []
+        return tuple(named)
+
+
+def _bare(name: str) -> str:
+    return name.replace("_", "").casefold()
+
+
+def _run(node: Expr, operands: tuple[Expr, ...], start: int) -> Expr:
+    """A sum, product, min or max like `node`, of operands that stand for its own from `start` on."""
+    match node:
+        case Product(_, divides):
+            return Product(operands, (False, *divides[start + 1 : start + len(operands)]))
+        case Call(function):
+            return Call(function, operands)
+    return Sum(operands)
+
+
+def _fits(node: Expr) -> bool:
+    return _depth(node) <= _DEEPEST and _width(node) <= _LINE
+
+
+def _depth(node: Expr) -> int:
+    return isinstance(node, Call | Power) + max(map(_depth, children(node)), default=0)
+
+
+def _width(node: Expr, stacked: bool = True) -> float:
+    """Roughly as typeset. Only the outermost fractions are stacked."""
+
+    def side_by_side(operands: tuple[Expr, ...], stacked: bool) -> float:
+        return sum(_width(part, stacked) + (4 if isinstance(part, Sum | Neg) else 2.4) for part in operands) - 2.4
+
+    match node:
+        case Num(value):
+            text = number_text(value)
+            return len(text) + 3 * ("e" in text)
+        case Var(name):
+            return min(max(len(name), _VALUE_WIDTH), _LONGEST_NAME)
+        case Product() if node.below and stacked:
+            return max(side_by_side(node.above, False), side_by_side(node.below, False)) + 1
+        case Power(base, exponent):
+            return _width(base, stacked) + 2 * bool(children(base)) + 0.7 * _width(exponent, False)
+        case Call(function, arguments):
+            return side_by_side(arguments, stacked) + (2 if function in ("sqrt", "cbrt", "abs") else 6)
+        case Neg(operand):
+            return _width(operand, stacked) + 1.5
+        case Sum(operands) | Product(operands):
+            return side_by_side(operands, stacked)
+    return 1
