@@ -3,14 +3,17 @@
 import logging
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from eqsmith.data.scored import ScoredTests
 from eqsmith.data.study import Study
 from eqsmith.export.report import report_files
-from eqsmith.export.staging import Content, is_among, marked_names, nearest_folder, own_files, publish
+from eqsmith.export.staging import MANIFEST, Content, is_among, marked_names, nearest_folder, own_files, publish
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.record import Record
 from eqsmith.formulas.storage import record_json
@@ -49,27 +52,54 @@ def write_files(
     """Write every file or none, and return the folder. Without `out` it is a new one."""
     check_destination(out, force)
     files = _contents(record, None if no_data else tests) | dict(extra)
-    # The files took a while, in which another run may have taken the folder.
+    stem = re.sub(r"[^\w-]+", "_", Path(record.provenance.table).stem or record.formula.target.name)[:80].strip("_-")
+    folder = _destination(out, force, f"{stem or 'eqsmith'}-formula")
+    if study:
+        from eqsmith.data.study_file import study_toml
+
+        files[STUDY_FILE] = study_toml(study, folder).encode()
+    _deliver(files, folder, [Path(table) for table in (study.table, study.test_table) if table] if study else [])
+    return folder
+
+
+@dataclass
+class Stage:
+    folder: Path  # empty, to be filled
+    destination: Path  # where its files went, once the block has ended
+
+
+@contextmanager
+def staged(out: Path | None, force: bool, name: str) -> Iterator[Stage]:
+    """Gather any tree of files, such as several runs, and deliver it whole when the block ends cleanly.
+
+    Without `out` it goes to a new folder called `name`, `name-2` and so on.
+    """
+    with TemporaryDirectory(prefix="eqsmith-") as scratch:
+        stage = Stage(Path(scratch), _destination(out, force, name))
+        yield stage
+        stage.destination = _destination(out, force, name)
+        paths = sorted(path for path in stage.folder.rglob("*") if path.is_file() and path != stage.folder / MANIFEST)
+        _deliver({path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}, stage.destination, [])
+
+
+def _destination(out: Path | None, force: bool, name: str) -> Path:
+    # Checked again: the files took a while, in which another run may have taken the folder.
     check_destination(out, force)
-    folder = _new_folder(record) if out is None else Path(out)
-    sources = [Path(table) for table in (study.table, study.test_table) if table] if study else []
+    names = (name + (f"-{n}" if n > 1 else "") for n in count(1))
+    return Path(out or next(free for free in names if not os.path.lexists(free)))
+
+
+def _deliver(files: dict[str, Content], folder: Path, sources: list[Path]) -> None:
     try:
         replaced = own_files(folder, sources)
         publish(_clear_of_tables(files, folder, replaced, sources), folder, replaced)
     except OSError as error:
         hint = " Is one of its files open in another program?" if isinstance(error, PermissionError) else ""
         raise InputError(f"Cannot write into {folder}: {error.strerror}. Nothing was changed.{hint}") from error
-    return folder
 
 
 def _contents(record: Record, tests: ScoredTests | None) -> dict[str, Content]:
     return {"formula.json": record_json(record).encode(), **report_files(record, tests)}
-
-
-def _new_folder(record: Record) -> Path:
-    stem = re.sub(r"[^\w-]+", "_", Path(record.provenance.table).stem or record.formula.target.name)[:80].strip("_-")
-    names = (f"{stem or 'eqsmith'}-formula" + (f"-{n}" if n > 1 else "") for n in count(1))
-    return Path(next(name for name in names if not os.path.lexists(name)))
 
 
 def _clear_of_tables(
