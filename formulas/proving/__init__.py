@@ -1,0 +1,1 @@
+"""The machinery behind `formulas.proofs`: intervals, slopes, algebra and subdivision."""

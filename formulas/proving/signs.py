@@ -1,0 +1,211 @@
+"""The claim that an expression is positive, or not negative."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from eqsmith.formulas.evaluator import Floats, evaluate
+from eqsmith.formulas.expression import Call, Expr, Num, Var, map_children, names_in, size, walk
+from eqsmith.formulas.proving.algebra import Algebra, Term
+from eqsmith.formulas.proving.domain import Domain
+from eqsmith.formulas.proving.enclosure import Box, enclose
+from eqsmith.formulas.proving.intervals import FUNCTIONS, ONE, ZERO, Span, choose
+from eqsmith.formulas.proving.search import Budget, Claim, Verdict, settle
+from eqsmith.formulas.proving.slopes import Jet, differentiate
+
+# Rewriting and the evaluator both round, so two things this close, relatively, count as equal.
+ROUNDING = 1e-12
+USUAL_SIZE = 40  # a box of a larger expression costs more of the budget
+_MAX_CASES = 16
+_MAX_REWRITTEN = 600
+
+
+def views(domain: Domain, expression: Expr) -> list[Expr]:
+    """The expression with its features as they are, which keeps their ranges, and written out, which lets them cancel."""
+    both = dict.fromkeys([expression, domain.formula.expand(expression)])
+    return [view for view in both if size(view) <= _MAX_REWRITTEN]
+
+
+@dataclass(frozen=True)
+class _Form:
+    """An expression of which the claimed one is at least `scale` times, wherever it is not negative."""
+
+    expression: Expr
+    scale: float
+
+    def floor(self, box: Box) -> Any:
+        floor = sharp_floor(self.expression, box)
+        return np.where(floor < 0, floor, np.fmax(self.scale * floor, 0.0))
+
+
+@dataclass(frozen=True)
+class _Cases:
+    """The claimed expression is the least or the greatest of some others."""
+
+    pick: Callable[[Any, Any], Any]
+    parts: "tuple[_Form | _Cases | _Switch, ...]"
+
+    def floor(self, box: Box) -> Any:
+        return reduce(self.pick, (part.floor(box) for part in self.parts))
+
+
+@dataclass(frozen=True)
+class _Switch:
+    """The claimed expression is one thing where a step is off, and another where it is on."""
+
+    step: Expr
+    off: "_Form | _Cases | _Switch"
+    on: "_Form | _Cases | _Switch"
+
+    def floor(self, box: Box) -> Any:
+        span = enclose(self.step, box)
+        off = np.where(span.lo == 0, self.off.floor(box), np.inf)
+        return np.minimum(off, np.where(span.hi == 1, self.on.floor(box), np.inf))
+
+
+class Sign(Claim):
+    """`larger - smaller` is not negative.
+
+    A `tolerant` claim forgives rounding error. Any other keeps clear of it, so that the evaluator agrees.
+    """
+
+    def __init__(
+        self, domain: Domain, larger: Expr, smaller: Expr | None = None, *, strict: bool = False, tolerant: bool = False
+    ) -> None:
+        self.domain, self.strict, self.tolerant = domain, strict, tolerant
+        self.larger, self.smaller = larger, smaller or Num(0.0)
+        self.expression = larger if smaller is None else larger - smaller
+        self._forms: list[Expr] = []
+        self._steps: list[Expr] = []
+
+    def decide(self, budget: Budget) -> Verdict:
+        least = enclose(self.expression, self.domain.box, self.domain.known).lo
+        return settle(self, budget) if self.fails(least) else Verdict(least=float(least))
+
+    def slack(self, points: Floats) -> Floats:
+        values, inside = self.domain.values(points)
+        larger, smaller = evaluate(self.larger, values), evaluate(self.smaller, values)
+        slack = larger - smaller
+        if self.tolerant:
+            slack = slack / (np.abs(larger) + np.abs(smaller)) + 10 * ROUNDING
+        return np.where(inside, slack, np.nan)
+
+    def floor(self, box: Box) -> Any:
+        plain = enclose(self.expression, box, self.domain.known).lo
+        if not self._cases.parts:
+            return plain
+        sharp = self._cases.floor(box)
+        return np.where(self.fails(plain), sharp, np.fmax(plain, sharp))
+
+    def prepare(self) -> tuple[list[int], float]:
+        self._algebra = Algebra(self.domain.box)
+        forms = (self._branch(view, _MAX_CASES) for view in views(self.domain, self.expression))
+        self._cases = _Cases(np.fmax, tuple(forms))
+        cost = (size(self.expression) + 4 * sum(map(size, self._forms))) / USUAL_SIZE
+        return self.domain.rows([*self._forms, *self._steps] or [self.expression]), max(1.0, cost)
+
+    def _branch(self, expression: Expr, room: int) -> _Form | _Cases | _Switch:
+        """Take apart each step, and each min or max that the whole only rises with or only falls with."""
+        for node in walk(expression) if room > 1 else ():
+            if isinstance(node, Call) and node.function == "step":
+                self._steps.append(node)
+                off, on = (self._branch(_replaced(expression, node, Num(value)), room // 2) for value in (0.0, 1.0))
+                return _Switch(node, off, on)
+        for node in dict.fromkeys(walk(expression)):
+            if isinstance(node, Call) and node.function in ("min", "max") and len(node.arguments) <= room:
+                jets = {name: Jet(span) for name, span in self.domain.box.items()}
+                jets["#"] = Jet(reduce(Span.__or__, map(self._algebra.span, node.arguments)), slope=ONE)
+                slope = differentiate(_replaced(expression, node, Var("#")), jets).slope
+                if slope.lo >= 0 or slope.hi <= 0:
+                    each = room // len(node.arguments)
+                    cases = tuple(self._branch(_replaced(expression, node, case), each) for case in node.arguments)
+                    return _Cases(np.fmax if (slope.lo >= 0) == (node.function == "max") else np.minimum, cases)
+        try:
+            form = self._as_ratio(expression)
+        except ArithmeticError:
+            form = _Form(expression, 1.0)
+        self._forms.append(form.expression)
+        return form
+
+    def _as_ratio(self, expression: Expr) -> _Form:
+        """Write gains - losses as gains*(1 - losses/gains), where common factors cancel."""
+        algebra = self._algebra
+        lean = ROUNDING if self.tolerant else -ROUNDING
+        gains, losses, others = [], [], []
+        for term in algebra.collected([self._leaning(term, lean) for term in algebra.terms(expression)]):
+            span = algebra.span(term.expression)
+            (gains if span.lo >= 0 else losses if span.hi <= 0 else others).append(term)
+        gain = algebra.total(gains)
+        least = float(algebra.span(gain.expression).lo)
+        if not gains or least < 0 or (least == 0 and (self.strict or others)) or not (losses or others):
+            return _Form(algebra.total([*gains, *losses, *others]).expression, 1.0)
+        loss = algebra.total([term.scaled(-1) for term in (*losses, *others)])
+        return _Form(Num(1.0) - loss.times(gain, -1).expression, least)
+
+    def _leaning(self, term: Term, lean: float) -> Term:
+        span = self._algebra.span(term.expression)
+        return term.scaled(1 + lean if span.lo >= 0 else 1 - lean if span.hi <= 0 else 1)
+
+
+def _replaced(node: Expr, old: Expr, new: Expr) -> Expr:
+    return new if node == old else map_children(node, lambda child: _replaced(child, old, new))
+
+
+def sharp_floor(expression: Expr, box: Box) -> Any:
+    """A lower bound that treats every name as independent.
+
+    Each repeated name goes to its worse end where the slope keeps one sign, and a mean-value form
+    bounds the effect of the rest. Slopes are by logarithms for a name that is positive.
+    """
+    counts = Counter(node.name for node in walk(expression) if isinstance(node, Var))
+    repeated = [name for name, count in counts.items() if count > 1]
+    if not repeated:
+        return enclose(expression, box).lo
+    ends = np.broadcast_arrays(
+        *(np.atleast_1d(end) for name in names_in(expression) for end in (box[name].lo, box[name].hi))
+    )
+    shape = (len(repeated), len(ends[0]))
+    span = Span(
+        *(np.array([np.broadcast_to(getattr(box[name], end), shape[1]) for name in repeated]) for end in ("lo", "hi"))
+    )
+    positive = span.lo > 0
+
+    def spread(spans: Span) -> Box:
+        return {**box, **{name: Span(spans.lo[row], spans.hi[row]) for row, name in enumerate(repeated)}}
+
+    for _ in range(2):
+        jet = differentiate(expression, _seeded(spread(span), repeated, positive))
+        slope = Span(np.broadcast_to(jet.slope.lo, shape), np.broadcast_to(jet.slope.hi, shape))
+        rises = (slope.lo >= 0) & np.isfinite(span.lo)
+        falls = (slope.hi <= 0) & np.isfinite(span.hi) & ~rises
+        span = Span(np.where(falls, span.hi, span.lo), np.where(rises, span.lo, span.hi))
+        if (rises | falls).all():
+            return enclose(expression, spread(span)).lo
+        if not (rises | falls).any():
+            break
+    smooth = slope.is_bounded & span.is_bounded
+    middle = np.where(positive, np.sqrt(span.lo) * np.sqrt(span.hi), span.lo / 2 + span.hi / 2).clip(span.lo, span.hi)
+    centre = Span(middle, middle)
+    change = choose(smooth, slope * choose(positive, FUNCTIONS["ln"](span / centre), span - centre), ZERO)
+    total = enclose(expression, spread(choose(smooth, centre, span)))
+    for row in range(len(repeated)):
+        total += Span(change.lo[row], change.hi[row])
+    return np.fmax(total.lo, jet.value.lo)
+
+
+def _seeded(box: Box, repeated: list[str], positive: Any) -> dict[str, Jet]:
+    """Jets with one row of slopes for each repeated name."""
+    jets = {name: Jet(span) for name, span in box.items()}
+    for row, name in enumerate(repeated):
+        own = 1.0 * (np.arange(len(repeated)) == row)[:, None]
+        unit = Span(own, own)
+        if positive[row].all():
+            jets[name] = Jet(box[name], rate=unit)
+        else:
+            rate = choose(positive[row], unit, unit / box[name])
+            jets[name] = Jet(box[name], rate=rate, slope=choose(positive[row], unit * box[name], unit))
+    return jets
