@@ -1,0 +1,1 @@
+"""eqsmith beside its peers. See docs/benchmarks.md."""

@@ -1,0 +1,181 @@
+"""Carrying out a move on a tree."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eqsmith.fitting.engines.native.tree import (
+    COLUMN,
+    EXP,
+    MAX_NODES,
+    SUM,
+    TERM,
+    UNUSED,
+    Tree,
+    child_count,
+    fingerprint,
+    first_child,
+    normalise,
+    printed_size,
+)
+from eqsmith.fitting.engines.native.vectors import kernel, leaf
+from eqsmith.formulas.evaluator import Floats
+
+(
+    MULTIPLY,  # a term, or the base of a factor, by column^value
+    ADD,  # value*atom to the sum in a factor or to the root; with `kind` max or min, cap it by that
+    ATTACH,  # to a term the factor kind(1, value*atom), or exp(value*atom)
+    REMOVE,
+    SET_POWER,  # of a factor, to value
+    SET_KIND,  # of a factor
+    WRAP,  # the base of a factor in the function `kind`, scaled by value
+    SATURATE,  # a factor x^p becomes 1 - exp(-x^p)
+    RELOCATE,  # a factor to the term or into the factor `other`, with the exponent value
+    REPLACE,  # a factor's column
+) = range(10)
+
+# An atom is up to two columns, each to the power 1 or -1: `first` and `second` number the
+# columns and then their reciprocals, and -1 is none.
+MOVE = np.dtype(
+    [
+        *[(name, "i8") for name in ("action", "node", "kind", "first", "second", "free")],
+        ("value", "f8"),
+        ("gain", "f8"),  # expected fall of the loss; infinite where it is not known
+    ]
+)
+# Values of `free` for a new atom.
+FIXED, FREE_ATOM, FREE_FACTOR = 0, 1, 2
+_ROOM = 10
+
+
+@leaf
+def _new(draft: Tree, kind: int, parent: int, value: float) -> int:
+    node = 0
+    while draft[node].kind != UNUSED or draft[node].parent != -2:
+        node += 1
+    item = draft[node]
+    item.kind, item.parent, item.value, item.column, item.sign, item.free = kind, parent, value, 0, 1, False
+    return node
+
+
+@leaf
+def _new_column(draft: Tree, term: int, column: int, power: float, free: bool) -> None:
+    item = draft[_new(draft, COLUMN, term, power)]
+    item.column, item.free = column, free
+
+
+@leaf
+def _new_term(draft: Tree, factor: int, coefficient: float) -> int:
+    term = _new(draft, TERM, factor, np.log(abs(coefficient)))
+    draft[term].sign = 1 if coefficient > 0 else -1
+    return term
+
+
+@leaf
+def _enclose(draft: Tree, node: int) -> int:
+    """Put a group around the base of a factor or the whole of a term. Returns the group."""
+    parent = draft[node].parent
+    if draft[node].kind == TERM:
+        outer = _new_term(draft, parent, 1.0)
+        draft[node].parent = group = _new(draft, SUM, outer, 1.0)
+        return group
+    group = _new(draft, SUM, parent, draft[node].value)
+    draft[group].free = draft[node].free
+    draft[node].parent = _new_term(draft, group, 1.0)
+    draft[node].value, draft[node].free = 1.0, False
+    return group
+
+
+@leaf
+def _term_in(draft: Tree, node: int) -> int:
+    """The term itself, or the term that makes up the base of a factor."""
+    if draft[node].kind == TERM:
+        return node
+    if draft[node].kind != SUM or child_count(draft, node) > 1:
+        node = _enclose(draft, node)
+    return first_child(draft, node)
+
+
+@leaf
+def _new_atom(draft: Tree, factor: int, move: Tree, columns: int) -> None:
+    term = _new_term(draft, factor, move.value)
+    if move.free == FREE_ATOM:
+        group = _new(draft, SUM, term, 1.0)
+        draft[group].free = True
+        term = _new_term(draft, group, 1.0)
+    for code in (move.first, move.second):
+        if code >= 0:
+            _new_column(draft, term, code % columns, 1.0 if code < columns else -1.0, False)
+    draft[factor].free |= move.free == FREE_FACTOR
+
+
+@leaf
+def _apply(draft: Tree, move: Tree, columns: int) -> None:
+    node, action = move.node, move.action
+    item = draft[node]
+    if action == MULTIPLY:
+        _new_column(draft, _term_in(draft, node), move.first, move.value, move.free != FIXED)
+    elif action == ADD:
+        holds_it = item.kind > COLUMN and (item.kind == move.kind or (move.kind == SUM and item.kind >= EXP))
+        factor = node if holds_it else _enclose(draft, node)
+        draft[factor].kind = item.kind if holds_it else move.kind
+        _new_atom(draft, factor, move, columns)
+    elif action == ATTACH:
+        factor = _new(draft, move.kind, node, 1.0)
+        if move.kind != EXP:
+            _new_term(draft, factor, 1.0)
+        _new_atom(draft, factor, move, columns)
+    elif action == REMOVE:
+        item.kind = UNUSED
+    elif action == SET_POWER:
+        item.value, item.free = move.value, move.free != FIXED
+    elif action == SET_KIND:
+        item.kind = move.kind
+    elif action == WRAP:
+        term = _term_in(draft, node)
+        factor = draft[draft[term].parent]
+        draft[term].value += np.log(move.value)
+        factor.kind, factor.value, factor.free = move.kind, 1.0 if move.first > 0 else -1.0, False
+    elif action == SATURATE:
+        difference = _new(draft, SUM, item.parent, 1.0)
+        _new_term(draft, difference, 1.0)
+        decay = _new(draft, EXP, _new_term(draft, difference, -1.0), 1.0)
+        item.parent = _new_term(draft, decay, -1.0)
+        item.value, item.free = 1.0 if item.value > 0 else -1.0, False
+    elif action == RELOCATE:
+        item.parent = _term_in(draft, move.first)
+        item.value, item.free = move.value, move.free != FIXED
+    else:
+        item.column = move.first
+
+
+@kernel
+def breed(
+    parent: Tree,
+    moves: Tree,
+    columns: int,
+    loss: float,
+    bars: Floats,
+    trees: Tree,
+    brood: Tree,
+    draft: Tree,
+    scratch: NDArray[np.int64],
+) -> int:
+    """Carry out each move, and keep the children that may get under the bar for their size."""
+    count = 0
+    if len(parent) + _ROOM > MAX_NODES:
+        return count
+    draft = draft[: len(parent) + _ROOM]
+    for index in range(len(moves)):
+        for node in range(len(draft)):
+            if node < len(parent):
+                draft[node] = parent[node]
+            else:
+                draft[node].kind, draft[node].parent = UNUSED, -2
+        _apply(draft, moves[index], columns)
+        tree = trees[count, : normalise(draft, trees[count], scratch[0])]
+        size = printed_size(tree, scratch[0], scratch[1])
+        if size < len(bars) and loss - moves[index].gain < bars[size]:
+            child = brood[count]
+            child.length, child.size, child.code = len(tree), size, fingerprint(tree, scratch[0])
+            count += 1
+    return count

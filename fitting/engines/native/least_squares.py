@@ -1,0 +1,222 @@
+"""Levenberg-Marquardt on a robust loss, and the error that it implies on studies left out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eqsmith.fitting.engines.native.passes import Rows, backward, forward, line_of
+from eqsmith.fitting.engines.native.tree import TERM, Tree
+from eqsmith.fitting.engines.native.vectors import cholesky, dot, kernel, leaf, solve
+from eqsmith.formulas.evaluator import Floats
+
+_MAX_STEPS = 20
+
+
+class Fit(NamedTuple):
+    """What to fit, and the space to do it in. Rows are sorted by block: a block is one or more studies."""
+
+    target: Floats
+    weights: Floats  # they add up to 1
+    block_starts: NDArray[np.int64]
+    shared: Floats  # by block
+    bend: float  # the loss turns from squared to absolute at a residual of this size
+    roots: Floats  # square roots of the present robust weights
+    jacobian: Floats  # a weighted line for each constant, then the weighted residuals
+    gram: Floats
+    part: Floats
+    lower: Floats
+    step: Floats
+    saved: Floats
+    sums: Floats
+    work: Floats  # one number: the work done so far
+
+
+@leaf
+def _robust(residual: float, bend: float) -> float:
+    return 2 * residual**2 / (1 + np.sqrt(1 + (residual / bend) ** 2))
+
+
+@leaf
+def loss_of(tree: Tree, rows: Rows, fit: Fit) -> float:
+    fit.work[0] += len(tree) + 4
+    if not forward(tree, rows):
+        return np.inf
+    total, target, weights, output = 0.0, fit.target, fit.weights, rows.output
+    for i in range(len(target)):
+        total += weights[i] * _robust(target[i] - output[i], fit.bend)
+    return total if total < 1e100 else np.inf
+
+
+@leaf
+def linearise(tree: Tree, rows: Rows, fit: Fit) -> int:
+    """Fill the Jacobian and its Gram matrix after `loss_of`. Returns the number of constants."""
+    backward(tree, rows)
+    roots, target, weights, output = fit.roots, fit.target, fit.weights, rows.output
+    for i in range(len(roots)):
+        roots[i] = np.sqrt(weights[i] / np.sqrt(1 + ((target[i] - output[i]) / fit.bend) ** 2))
+    count = 0
+    for node in range(len(tree)):
+        if not tree[node].free:
+            continue
+        line = fit.jacobian[count]
+        count += 1
+        if tree[node].kind == TERM:
+            slopes = rows.slopes[node]
+            for i in range(len(roots)):
+                line[i] = roots[i] * slopes[i]
+        else:
+            slopes, base = rows.slopes[tree[node].parent], rows.logs[line_of(tree, node, rows)]
+            for i in range(len(roots)):
+                line[i] = roots[i] * slopes[i] * base[i]
+    line = fit.jacobian[count]
+    for i in range(len(roots)):
+        line[i] = roots[i] * (target[i] - output[i])
+    for a in range(count + 1):
+        for b in range(a + 1):
+            fit.gram[a, b] = dot(fit.jacobian[a], fit.jacobian[b])
+    fit.work[0] += len(tree) + count * count / 4
+    return count
+
+
+@leaf
+def _move(tree: Tree, fit: Fit, share: float) -> None:
+    index = 0
+    for node in range(len(tree)):
+        if tree[node].free:
+            tree[node].value = fit.saved[node] + share * fit.step[index]
+            index += 1
+
+
+@leaf
+def descend(tree: Tree, rows: Rows, fit: Fit, bar: float) -> float:
+    """Fit the constants in place and return the loss; give up once it cannot get under `bar`."""
+    loss, damping = loss_of(tree, rows, fit), 1e-5
+    if loss == np.inf:
+        return loss
+    for steps in range(_MAX_STEPS):
+        count = linearise(tree, rows, fit)
+        for node in range(len(tree)):
+            fit.saved[node] = tree[node].value
+        cholesky(fit.gram, count, 1e-7, fit.lower)
+        solve(fit.lower, count, fit.gram[count], fit.step)
+        promised = dot(fit.step[:count], fit.gram[count])
+        if not loss - (2.0 if steps < 4 else 1.3) * promised < bar:
+            return np.inf
+        if promised < 3e-4 * loss or loss < 1e-20:
+            break
+        trial = np.inf
+        for _ in range(6):
+            cholesky(fit.gram, count, damping, fit.lower)
+            solve(fit.lower, count, fit.gram[count], fit.step)
+            longest = 2.0
+            for index in range(count):
+                longest = max(longest, abs(fit.step[index]))
+            _move(tree, fit, 2.0 / longest)
+            trial = loss_of(tree, rows, fit)
+            if trial < loss:
+                break
+            damping = max(10 * damping, 1e-3)
+        if not trial < loss:
+            _move(tree, fit, 0.0)
+            break
+        damping /= 10
+        settled = loss - trial < 3e-4 * loss
+        loss = trial
+        if settled:
+            break
+    return loss
+
+
+@kernel
+def left_out_residuals(
+    jacobian: Floats,
+    count: int,
+    starts: NDArray[np.int64],
+    gram: Floats,
+    part: Floats,
+    lower: Floats,
+    step: Floats,
+    left_out: Floats,
+) -> None:
+    """Each block's weighted residuals after a Gauss-Newton refit without it."""
+    for block in range(len(starts) - 1):
+        start, end = starts[block], starts[block + 1]
+        for a in range(count + 1):
+            for b in range(a + 1):
+                part[a, b] = gram[a, b] - dot(jacobian[a, start:end], jacobian[b, start:end])
+            part[a, a] += 1e-6 * gram[a, a]
+        cholesky(part, count, 0.0, lower)
+        solve(lower, count, part[count], step)
+        own = left_out[start:end]
+        line = jacobian[count, start:end]
+        for i in range(len(own)):
+            own[i] = line[i]
+        for a in range(count):
+            line, change = jacobian[a, start:end], step[a]
+            for i in range(len(own)):
+                own[i] -= change * line[i]
+
+
+@leaf
+def left_out_loss(tree: Tree, rows: Rows, fit: Fit) -> float:
+    if loss_of(tree, rows, fit) == np.inf:
+        return np.inf
+    count = linearise(tree, rows, fit)
+    left_out = fit.jacobian[count + 1]
+    left_out_residuals(fit.jacobian, count, fit.block_starts, fit.gram, fit.part, fit.lower, fit.step, left_out)
+    fit.work[0] += 2 * count * count
+    total = 0.0
+    for i in range(len(left_out)):
+        total += fit.weights[i] * _robust(left_out[i] / fit.roots[i], fit.bend)
+    return total
+
+
+class Probes(NamedTuple):
+    """Points all over the domain. They weed out early what the proof would refuse."""
+
+    rows: Rows
+    lesser: NDArray[np.int64]  # pairs of points that a declared direction puts in order
+    greater: NDArray[np.int64]
+    gaps: Floats  # by how much the reference alone rises from the lesser to the greater
+    bound_size: int  # what printing the bounds as min and max adds to the size
+
+
+@leaf
+def _size_on_probes(tree: Tree, size: int, probes: Probes) -> int:
+    """The size with any bounds that the tree needs; -1 if it breaks a rule."""
+    if not forward(tree, probes.rows):
+        return -1
+    output = probes.rows.output
+    for pair in range(len(probes.lesser)):
+        if output[probes.greater[pair]] + probes.gaps[pair] < output[probes.lesser[pair]] - 1e-9:
+            return -1
+    for i in range(len(output)):
+        if output[i] == probes.rows.floor[i] or output[i] == probes.rows.ceiling[i]:
+            return size + probes.bound_size
+    return size
+
+
+BROOD = np.dtype([("length", "i8"), ("size", "i8"), ("code", "i8"), ("loss", "f8"), ("left_out", "f8")])
+
+
+@kernel
+def fit_brood(
+    trees: Tree, brood: Tree, rows: Rows, fit: Fit, probes: Probes, bars: Floats, seen: NDArray[np.int64]
+) -> None:
+    """Fit each tree that is new. One that fails, or stays above the bar for its size, gets an infinite loss."""
+    for index in range(len(brood)):
+        child = brood[index]
+        child.loss = np.inf
+        slot = child.code & (len(seen) - 1)
+        if seen[slot] == child.code:
+            continue
+        tree = trees[index, : child.length]
+        loss = descend(tree, rows, fit, bars[child.size])
+        if not loss < bars[child.size]:
+            continue
+        seen[slot] = child.code
+        child.size = _size_on_probes(tree, child.size, probes)
+        if 0 <= child.size < len(bars) and loss < bars[child.size]:
+            child.loss = loss
+            child.left_out = left_out_loss(tree, rows, fit)

@@ -1,0 +1,92 @@
+"""Rounding constants to the fewest digits, and exponents to simple fractions, that cost no real accuracy."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+import numpy as np
+
+from eqsmith.fitting.constants import Residuals
+from eqsmith.fitting.task import Constant
+from eqsmith.formulas.evaluator import Floats
+from eqsmith.formulas.expression import Expr, Num, Power, Var, as_expr, walk
+
+# The share by which each rounding may raise the loss; MAPE rises by about half of it.
+_EXPONENT_COST = 0.004
+_COEFFICIENT_COST = 0.001
+# The loss of residuals that are only float64 noise.
+_EXACT = 1e-20
+
+
+def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floats) -> dict[str, Expr]:
+    """Each constant as it will be printed. After each rounding the others are refitted to make up for it."""
+    names = list(constants)
+    values = np.array([constant.value for constant in constants.values()])
+    low, high = np.array([(constant.low, constant.high) for constant in constants.values()]).reshape(-1, 2).T
+    exponents = _exponents(residuals.expression)
+    is_exponent = np.array([name in exponents for name in names], bool)
+    free = low < high
+    printed = {name: as_expr(constant.value) for name, constant in constants.items()}
+
+    def loss_at(trial: Floats) -> float:
+        misses = roots * residuals(trial)
+        return float(misses @ misses) / len(misses)
+
+    def moved(start: Floats, step: Floats) -> Floats:
+        # Coefficients move in logarithms, where they trade linearly with exponents.
+        ratio = np.divide(step, start, out=np.zeros_like(step), where=start != 0)
+        return np.clip(
+            np.where(
+                is_exponent | (np.abs(ratio) > 3) | (start == 0), start + step, start * np.exp(np.clip(ratio, -3, 3))
+            ),
+            low,
+            high,
+        )
+
+    loss = loss_at(values)
+    for index in sorted(np.flatnonzero(free), key=lambda index: (not is_exponent[index], -index)):
+        jacobian = roots * residuals.jacobian(values)
+        free[index] = False
+        others = jacobian[free]
+        lengths = np.linalg.norm(others, axis=1) + 1e-300
+        scaled = others / lengths[:, None]
+        # Maps a change of the residuals to the step of the other constants that undoes it.
+        undo = -np.linalg.solve(scaled @ scaled.T + 1e-10 * np.eye(len(scaled)), scaled) / lengths[:, None]
+        response = undo @ jacobian[index]
+        stiffness = float(np.mean((jacobian[index] + response @ others) ** 2))
+        allowed = loss * (_EXPONENT_COST if is_exponent[index] else _COEFFICIENT_COST) + _EXACT
+        for value, text in _simplest_first(float(values[index]), is_exponent[index]):
+            change = value - values[index]
+            if not low[index] <= value <= high[index] or stiffness * change**2 > 2 * allowed:
+                continue
+            step = np.zeros(len(values))
+            step[free] = response * change
+            trial = moved(values, step)
+            trial[index] = value
+            if change and free.any():
+                step[free] = undo @ np.nan_to_num(roots * residuals(trial))
+                trial = min(trial, moved(trial, step), key=loss_at)
+            if (trial_loss := loss_at(trial)) <= loss + allowed or not change:
+                values, loss, printed[names[index]] = trial, trial_loss, text
+                break
+    return printed
+
+
+def _exponents(expression: Expr) -> set[str]:
+    """The names that stand as an exponent and nowhere else."""
+    nodes = list(walk(expression))
+    uses = Counter(node.name for node in nodes if isinstance(node, Var))
+    uses.subtract(node.exponent.name for node in nodes if isinstance(node, Power) and isinstance(node.exponent, Var))
+    return {name for name, count in uses.items() if count == 0}
+
+
+def _simplest_first(value: float, is_exponent: bool) -> Iterator[tuple[float, Expr]]:
+    if is_exponent:
+        for denominator in (1, 2, 3, 4):
+            near = Fraction(round(value * denominator), denominator)
+            if near and near.denominator == denominator and abs(near - value) < 0.25 * abs(value):
+                third = Num(float(abs(near.numerator))) / 3
+                yield float(near), as_expr(float(near)) if denominator != 3 else third if near > 0 else -third
+    for digits in range(17):
+        short = float(f"{value:.{digits}e}")
+        yield short, as_expr(short)
