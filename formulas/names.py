@@ -76,6 +76,15 @@ def _is_unit(inner: str, words: str) -> bool:
     return is_known(inner) or inner.lower() in _COUNTS
 
 
+def header_of_key(key: object) -> str:
+    """The header of a DataFrame's column. The last of several levels may be a unit."""
+    parts = [str(part) for part in (key if isinstance(key, tuple) else (key,))]
+    parts = [part for part in parts if part and not re.match(r"Unnamed: \d+", part)]
+    if len(parts) > 1 and len(parts[-1]) > 1 and is_known(parts[-1]):
+        parts[-1] = f"[{parts[-1]}]"
+    return " ".join(parts)
+
+
 def stated_unit(cell: str) -> str:
     """The unit in a cell of a row of units, such as `mm` or `(MPa)`."""
     inner = cell.strip().removeprefix("in ")
@@ -84,8 +93,16 @@ def stated_unit(cell: str) -> str:
     return PURE if inner in ("\u2013", "\u2014") else spelled(inner)
 
 
+def tidy_label(text: str) -> str:
+    """A cell's text on one line, in one Unicode form, without colour codes or control characters."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    if text.isprintable():
+        return text
+    return "".join(filter(str.isprintable, re.sub(r"\x1b\[[\d;]*m", "", text))).strip()
+
+
 def make_name(words: str) -> str:
-    """An identifier: `f'c` is fc, `web width` is web_width, `ρ_l` is rho_l. It is empty if nothing is left."""
+    """An identifier: `f'c` is fc, `web width` is web_width, and Greek is spelt out. It may be empty."""
     text = unicodedata.normalize("NFKC", _PRIMES.sub("", words[:_MAX_HEADER]))
     if text.strip() == "#":
         return "No"
@@ -177,7 +194,7 @@ def listed(items: Sequence[object], last: str = "and", most: int = 12) -> str:
 
 
 def respelled(text: str, names: Collection[str]) -> str:
-    """Formula text with `f'c` and `ρ` written as the names that those headers were given."""
+    """Formula text with `f'c` and Greek letters written as the names that those headers were given."""
 
     def respell(word: re.Match[str]) -> str:
         name = make_name(word[0])

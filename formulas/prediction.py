@@ -13,7 +13,16 @@ from eqsmith.formulas.errors import InputError, RangeWarning
 from eqsmith.formulas.evaluator import Floats, evaluate
 from eqsmith.formulas.expression import Var, names_in
 from eqsmith.formulas.formula import Columns, Formula
-from eqsmith.formulas.names import Labelled, candidates, distinct, listed, name_and_unit, suggestion
+from eqsmith.formulas.names import (
+    Labelled,
+    candidates,
+    distinct,
+    header_of_key,
+    listed,
+    name_and_unit,
+    suggestion,
+    tidy_label,
+)
 from eqsmith.formulas.quantities import RANGE_SLACK, Variable
 from eqsmith.formulas.units import convert, spelled
 
@@ -184,7 +193,7 @@ def as_categories(labels: NDArray[Any], variable: Variable, formula: Formula) ->
     spellings = {label.casefold(): label for label in variable.categories} | {c: c for c in variable.categories}
     seen = {}
     for label in dict.fromkeys(labels.tolist()):
-        text = " ".join(label.split())
+        text = tidy_label(label)
         seen[label] = spellings.get(text) or spellings.get(text.casefold(), text)
         if text and seen[label] not in variable.categories and variable in formula.used_inputs:
             raise InputError(
@@ -198,7 +207,7 @@ def _columns(formula: Formula, members: Members) -> tuple[dict[str, NDArray[Any]
     """The inputs in the formula's names and units, and the number of members."""
     if not hasattr(members, "items"):
         raise InputError("Give the members as a DataFrame or a mapping, so that each input is found by its name.")
-    pairs = [(" ".join(map(str, key)) if isinstance(key, tuple) else str(key), cells) for key, cells in members.items()]
+    pairs = [(header_of_key(key), cells) for key, cells in members.items()]
     labels = [name_and_unit(header) for header, _ in pairs]
     names = distinct(name for name, _ in labels)
     offered, cells_of = [], {}

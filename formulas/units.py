@@ -184,10 +184,10 @@ def conversion(source: str, wanted: str) -> tuple[float, float]:
     """The factor and then the offset that turn a number in `source` into one in `wanted`."""
     if source == wanted:
         return 1.0, 0.0
-    a, b = measure(source), measure(wanted)
+    a, b = (measure(source), measure(wanted)) if same_dimension(source, wanted) else (None, None)
     # Pint holds angles to be pure numbers, but degrees never convert to percent.
     angles = {bool({"deg", "rad", "mrad"} & set(factors(unit) or ())) for unit in (source, wanted) if unit != PURE}
-    if a is None or b is None or not same_dimension(source, wanted) or len(angles) > 1:
+    if a is None or b is None or len(angles) > 1:
         raise InputError(f"{source} cannot be converted to {wanted}")
     return tidy_factor(a.scale / b.scale), tidy_factor((a.offset - b.offset) / b.scale)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eqsmith.data.dataset import Ints
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
-from eqsmith.formulas.names import candidates, find, listed
+from eqsmith.formulas.names import candidates, find, listed, tidy_label
 from eqsmith.formulas.prediction import Flags, label_text
 from eqsmith.formulas.record import Note
 
@@ -55,7 +55,7 @@ class Column:
         stored = (self.kinds == Kind.NUMBER) & (self.text == "")
         cells[stored] = [label_text(number) for number in self.numbers[stored].tolist()]
         cells[self.kinds == Kind.EMPTY] = ""
-        tidy = {cell: " ".join(cell.split()) for cell in set(cells.tolist())}
+        tidy = {cell: tidy_label(cell) for cell in set(cells.tolist())}
         labels = np.array([tidy[cell] for cell in cells.tolist()], dtype=object)
         # Among labels "none" is one more kind, as in a column of fibre types.
         labels[(self.kinds == Kind.GAP) & (np.strings.lower(self.text) != "none")] = ""
@@ -77,7 +77,10 @@ class Table:
         return len(self.rows)
 
     def column(self, asked: str, role: str = "the request") -> Column:
-        """The column with this name or header."""
+        """The column with this name, header or description."""
+        described = [column for column in self.columns if column.description.casefold() == asked.strip().casefold()]
+        if asked and len(described) == 1 and not candidates(asked, self.columns):
+            return described[0]
         return find(asked, self.columns, role)
 
     def require_numbers(self, column: Column, wanted: Flags | None = None) -> Floats:
@@ -112,7 +115,7 @@ def _is_header(text: str, columns: Sequence[Any]) -> bool:
 
 
 def shortened(text: str) -> str:
-    text = "".join(character for character in " ".join(text[:200].split()) if character.isprintable())
+    text = tidy_label(text[:200])
     return text if len(text) <= 40 else text[:37] + "..."
 
 
