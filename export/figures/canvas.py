@@ -1,0 +1,120 @@
+"""A figure one journal column wide, laid out with fixed margins. Lengths are in points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from eqsmith.export.figures.style import FONT_SIZE, GREY, RED, text_width
+
+COLUMN, PAGE = 252, 518  # 89 mm and 183 mm
+_HEADING, _KEY_ROW, _COLOUR_BAR = 15, 11, 44
+_BELOW, _LABEL_ROOM, _RIGHT = 29, 13, 10
+
+
+class Canvas:
+    """Panels in rows. Nothing is placed until `finish`, when the widths of the labels are known."""
+
+    def __init__(self, height: float = 185, *, width: float = COLUMN, across: int = 1) -> None:
+        self.figure = Figure()
+        self.width = width
+        self._row_height = height
+        self._across = across
+        self._panels: list[Axes] = []
+        self._keys: list[Line2D] = []
+        self._colour_bar: Axes | None = None
+
+    @classmethod
+    def grid(cls, panels: int) -> "Canvas":
+        return cls(108, across=2) if panels > 1 else cls()
+
+    @classmethod
+    def rows(cls, labels: Sequence[str], x_label: str, pitch: float = 13) -> tuple["Canvas", Axes]:
+        """One panel with a row for each label, at y = 0, 1, 2 from the top."""
+        canvas = cls(_BELOW + pitch * (len(labels) + 0.6))
+        axes = canvas.panel(x_label)
+        axes.set_yticks(range(len(labels)), labels)
+        axes.set_ylim(len(labels) - 0.3, -0.7)
+        axes.tick_params(axis="y", length=0)
+        return canvas, axes
+
+    def panel(self, x_label: str = "", y_label: str = "") -> Axes:
+        axes = self.figure.add_axes((0, 0, 1, 1), xlabel=x_label, ylabel=y_label)
+        for axis, most in ((axes.xaxis, 3), (axes.yaxis, 4)):
+            axis.set_major_locator(MaxNLocator(most if self._across > 1 else 5, steps=(1, 2, 2.5, 5, 10)))
+        self._panels.append(axes)
+        return axes
+
+    def blank(self) -> Axes:
+        """A panel without axes, which fills its place."""
+        axes = self.panel()
+        axes.set_axis_off()
+        return axes
+
+    def key(self, label: str, **style: Any) -> None:
+        """An entry of the legend, which stands below the panels."""
+        self._keys.append(Line2D([], [], label=label, **style))
+
+    def dot_key(self, label: str, colour: str, marker: str = "o") -> None:
+        self.key(label, color=colour, marker=marker, linestyle="none")
+
+    def colour_bar(self, colours: ScalarMappable, label: str, ends: tuple[str, str] | None = None) -> None:
+        self._colour_bar = self.figure.add_axes((0, 0, 1, 1))
+        bar = self.figure.colorbar(colours, cax=self._colour_bar, label=label)
+        if ends:
+            bar.set_ticks(colours.get_clim(), labels=ends)
+
+    def finish(self, heading: str, simulated: bool) -> Figure:
+        key_width = max((text_width(str(key.get_label())) + 28 for key in self._keys), default=1)
+        keys_across = max(1, int(self.width // key_width))
+        keys_height = _KEY_ROW * -(-len(self._keys) // keys_across) + 4 * bool(self._keys)
+        panels_height = self._row_height * -(-len(self._panels) // self._across)
+        height = keys_height + panels_height + (_HEADING if heading or simulated else 0) + 2
+        self.figure.set_size_inches(self.width / 72, height / 72)
+        cell = (self.width - _COLOUR_BAR * bool(self._colour_bar)) / self._across
+        for number, axes in enumerate(self._panels):
+            row, column = divmod(number, self._across)
+            self._place(axes, column * cell, keys_height + panels_height - (row + 1) * self._row_height, cell)
+        if self._colour_bar:
+            bottom = keys_height + _BELOW
+            self._move(self._colour_bar, self.width - _COLOUR_BAR - 3, bottom, 6, panels_height - _BELOW - 4)
+        if self._keys:
+            self.figure.legend(handles=self._keys, loc="lower center", ncols=keys_across)
+        top = 1 - 10 / height
+        self.figure.text(3 / self.width, top, heading, color=GREY, size=FONT_SIZE - 1)
+        if simulated:
+            self.figure.text(1 - 3 / self.width, top, "Simulated data", color=RED, size=FONT_SIZE - 1, ha="right")
+        return self.figure
+
+    def _place(self, axes: Axes, x: float, y: float, width: float) -> None:
+        if not axes.axison:
+            self._move(axes, x + 2, y + 2, width - 4, self._row_height - 4)
+            return
+        ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
+        left = max(map(text_width, ticks), default=0) + 8 + _LABEL_ROOM * bool(axes.get_ylabel())
+        inner_width, inner_height = width - left - _RIGHT, self._row_height - _BELOW - 4
+        self._move(axes, x + left, y + _BELOW, inner_width, inner_height)
+        # A label too long for the panel is centred on the whole width.
+        centre = 0.5 if text_width(axes.get_xlabel()) < inner_width else (width / 2 - left) / inner_width
+        axes.xaxis.set_label_coords(centre, -16 / inner_height)
+        axes.yaxis.set_label_coords((_LABEL_ROOM - left - 1) / inner_width, 0.5)
+
+    def _move(self, axes: Axes, x: float, y: float, width: float, height: float) -> None:
+        across, up = 72 * self.figure.get_size_inches()
+        axes.set_position((x / across, y / up, width / across, height / up))
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure, and the words that go with it on the page."""
+
+    name: str  # of its file
+    title: str
+    caption: str
+    canvas: Canvas
+    heading: str = ""  # printed in the figure: which tests or model it shows
