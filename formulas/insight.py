@@ -7,6 +7,7 @@ from eqsmith.formulas.evidence import Statistics
 from eqsmith.formulas.expression import Expr
 
 Matrix = tuple[tuple[float, ...], ...]
+Curve = tuple[float | None, ...]  # None where the inputs describe no possible member
 Direction = Literal["increasing", "decreasing", "mixed", "flat"]
 
 # A teacher with intervals has two more entries among the held-out predictions: its name with these endings.
@@ -56,10 +57,10 @@ class Sweep:
     input: str
     held: dict[str, float]
     values: tuple[float, ...]
-    teacher: tuple[float, ...]
+    teacher: Curve
     tested: tuple[bool, ...]  # whether each point is inside the tested region
-    lower: tuple[float, ...] = ()  # the teacher's own interval, if it has one
-    upper: tuple[float, ...] = ()
+    lower: Curve = ()  # the teacher's own interval, if it has one
+    upper: Curve = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +72,7 @@ class Surface:
     held: dict[str, float]
     x_values: tuple[float, ...]
     y_values: tuple[float, ...]
-    teacher: Matrix
+    teacher: tuple[Curve, ...]
     tested: tuple[tuple[bool, ...], ...]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from eqsmith.data.dataset import Dataset
+from eqsmith.fitting.members import varying_inputs
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.insight import Explanations, Matrix
 
@@ -27,11 +28,6 @@ def correlations(dataset: Dataset) -> Explanations:
         spearman=as_matrix(correlation(rankdata(table, axis=1))),
         inflation=_inflation(list(columns)[:inputs], pearson[:inputs, :inputs]),
     )
-
-
-def varying_inputs(dataset: Dataset) -> list[str]:
-    numeric = (variable.name for variable in dataset.inputs if not variable.categories)
-    return [name for name in numeric if np.ptp(dataset.columns[name]) > 0]
 
 
 def correlation(table: Floats) -> Floats:

@@ -1,9 +1,11 @@
 """Teachers that scikit-learn supplies in parts."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from sklearn.ensemble import AdaBoostRegressor
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 from sklearn.neural_network import MLPRegressor
@@ -21,6 +23,7 @@ def adaboost(max_depth: int, **settings: Any) -> Any:
 
 
 def neural_network(width: int, layers: int, **settings: Any) -> Any:
+    _allow_early_stop()
     return MLPRegressor(hidden_layer_sizes=(width,) * layers, **{"activation": "tanh", "solver": "lbfgs", **settings})
 
 
@@ -33,6 +36,7 @@ class GaussianProcess:
         self.random_state = random_state
 
     def fit(self, x: Floats, y: Floats) -> Self:
+        _allow_early_stop()
         lengths = Matern(np.ones(x.shape[1]), (0.05, 100.0), nu=self.nu)
         noise = WhiteKernel(max(0.1, self.min_noise), (self.min_noise, 10.0))
         kernel = ConstantKernel(1.0, (1e-3, 1e3)) * lengths + noise
@@ -47,6 +51,14 @@ class GaussianProcess:
     def deviation(self, x: Floats) -> Floats:
         """The standard deviation of a new observation."""
         return np.concatenate([self.process_.predict(block, return_std=True)[1] for block in _blocks(x)])
+
+
+def _allow_early_stop() -> None:
+    """A spent budget of steps, or the endless length of an idle input, is expected and no cause for a warning.
+
+    The filter stays, since `catch_warnings` is not safe among threads.
+    """
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.(gaussian_process|neural_network)")
 
 
 def _blocks(x: Floats) -> list[Floats]:

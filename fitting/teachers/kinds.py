@@ -16,6 +16,11 @@ class Range:
     high: float
     log: bool = False
 
+    def at(self, share: float) -> float:
+        """The value that lies `share` of the way up."""
+        value = self.low * (self.high / self.low) ** share if self.log else self.low + share * (self.high - self.low)
+        return round(value) if isinstance(self.low, int) else float(f"{value:.3g}")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:

@@ -12,7 +12,7 @@ from eqsmith.data.options.models import Setting
 from eqsmith.fitting.sampling import sample_rows
 from eqsmith.fitting.teachers.kinds import KINDS
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Expr, Num
+from eqsmith.formulas.expression import Expr, Num, names_in
 from eqsmith.formulas.formula import Columns
 from eqsmith.formulas.insight import INTERVAL_LEVEL, LOWER, UPPER
 
@@ -75,6 +75,19 @@ class Teacher:
             indices |= {self.name + LOWER: index - margin, self.name + UPPER: index + margin}
         return {label: self._target(columns, values) for label, values in indices.items()}
 
+    def level(self, columns: Columns) -> Floats:
+        """The prediction on the scale where effects add up."""
+        return self.additive(self.predict(columns))
+
+    def additive(self, values: Floats) -> Floats:
+        """Values of the target on that scale: their logarithms, unless it is signed."""
+        return np.log(np.where(values > 0, values, np.nan)) if self.relative else values
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every column that a prediction reads."""
+        return tuple(dict.fromkeys((*self.scales, *names_in(self.reference))))
+
     def index(self, columns: Columns) -> Floats:
         matrix = self.matrix(columns)
         if self.model is None or not len(matrix):
@@ -106,7 +119,7 @@ def train(name: str, settings: Mapping[str, Setting], dataset: Dataset, referenc
     base = evaluate(reference, dataset.columns)
     if not np.all(base > 0 if relative else np.isfinite(base)):
         # There is no index on these rows, so the teacher learns the target itself.
-        base = np.float64(1.0 if relative else 0.0)
+        base = np.array(1.0 if relative else 0.0)
         reference = Num(float(base))
     index = np.log(dataset.y / base) if relative else dataset.y - base
     index_scale = Scale.of(index, log=False, negligible=1e-12 * (1.0 if relative else np.abs(dataset.y).max()))
@@ -127,7 +140,7 @@ def train(name: str, settings: Mapping[str, Setting], dataset: Dataset, referenc
 
 
 def _matrix(scales: Mapping[str, Scale], columns: Columns) -> Floats:
-    matrix = np.empty((max(map(np.size, columns.values())), len(scales)))
+    matrix = np.empty((max(map(np.size, columns.values()), default=1), len(scales)))
     for place, (name, scale) in enumerate(scales.items()):
         matrix[:, place] = scale.apply(columns[name])
     return matrix
