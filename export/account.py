@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eqsmith.export.formats import NO_VALUE, fixed, listed, number, one_line, percent, share, unit_text, with_unit
+from eqsmith.export.formats import NO_VALUE, fixed, listed, number, one_line, percent, share, titled, with_unit
 from eqsmith.formulas.evidence import Design, DesignValue, Statistics
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.quantities import Interval, Quantity, Variable
@@ -169,7 +169,7 @@ def design_parameters(design: Design) -> str:
 
 
 def design_check(value: DesignValue) -> str:
-    return f"{share(value.share_below, 1)} of tests fall below {value.name} (target {share(value.share_allowed, 1)})."
+    return f"{one_line(value.label)}: {share(value.share_below, 1)} of tests fall below it (target {share(value.share_allowed, 1)})."
 
 
 def provenance_rows(record: Record) -> tuple[tuple[str, str], ...]:
@@ -202,9 +202,26 @@ def statistics_table(record: Record) -> Table:
     return statistics_rows({label: score for label, score in scores.items() if score}, record.formula.target.unit)
 
 
+def comparison_table(record: Record) -> Table:
+    """A row for this formula, by its headline error, and for each formula that it was compared with."""
+    entry = record.shown
+    label = held_out_label(record) if entry.held_out else in_sample_label(record)
+    scores = [
+        (f"This formula: {label[0].lower()}{label[1:]}", entry.held_out or entry.in_sample),
+        *((one_line(comparison.name), comparison.statistics) for comparison in record.comparisons),
+    ]
+    rows = tuple(
+        (name, fixed(score.mean, 3), fixed(score.cov, 3), percent(score.mape), number(score.rmse))
+        for name, score in scores
+        if score
+    )
+    return Table(
+        ("Formula", "Mean of test / predicted", "CoV", "MAPE", titled("RMSE", entry.formula.target.unit)), rows
+    )
+
+
 def statistics_rows(scores: dict[str, Statistics], unit: str) -> Table:
     """Any scores side by side. A statistic that none of them defines is left out."""
-    in_unit = f" [{unit_text(unit)}]" if unit_text(unit) else ""
     figures: dict[str, Callable[[Statistics], str]] = {
         "Tests": lambda score: f"{score.n:,}",
         "Tests with no prediction": lambda score: f"{score.undefined:,}" if score.undefined else NO_VALUE,
@@ -214,8 +231,8 @@ def statistics_rows(scores: dict[str, Statistics], unit: str) -> Table:
         "Within 20% (a20)": lambda score: share(score.a20),
         "Predicted above the test": lambda score: share(score.unsafe),
         "R²": lambda score: fixed(score.r2, 3),
-        f"RMSE{in_unit}": lambda score: number(score.rmse),
-        f"MAE{in_unit}": lambda score: number(score.mae),
+        titled("RMSE", unit): lambda score: number(score.rmse),
+        titled("MAE", unit): lambda score: number(score.mae),
     }
     rows = ((label, *map(figure, scores.values())) for label, figure in figures.items())
     return Table(("Statistic", *scores), tuple(row for row in rows if set(row[1:]) - {NO_VALUE}))

@@ -1,13 +1,10 @@
 """The flag beside a prediction: its wording, and which fault is named first, the same in every file."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from eqsmith.formulas.evaluator import evaluate
-from eqsmith.formulas.formula import Formula
+from eqsmith.formulas.expression import names_in
+from eqsmith.formulas.formula import Columns, Formula
 from eqsmith.formulas.quantities import Limit
 
 # In order of precedence. Those that end in a colon go on to name their inputs.
@@ -39,25 +36,31 @@ def all_clear(formula: Formula) -> str:
     return INSIDE if formula.limits or formula.lookups else NO_RANGE
 
 
-def flags(formula: Formula, columns: Mapping[str, NDArray[Any]], count: int) -> list[str]:
-    """The flag of each member. Those inputs that `columns` holds must be numbers or tested categories."""
-    absent = [variable for variable in formula.inputs if variable.name not in columns]
-    values = formula.values({**columns, **{variable.name: np.full(count, np.nan) for variable in absent}})
-
-    def each(found: Any) -> NDArray[Any]:
-        return np.broadcast_to(found, count)
-
+def outside_labels(formula: Formula, columns: Columns, count: int) -> list[list[str]]:
+    """The limits that each member is beyond. An undefined ratio is beyond its limit, if its inputs are given."""
+    values = formula.values(columns)
     outside: list[list[str]] = [[] for _ in range(count)]
     for limit in formula.limits:
-        value, (low, high), label = evaluate(limit.expression, values), limit.bounds, limit_label(limit)
-        for member in np.flatnonzero(each((value < low) | (value > high))):
-            outside[member].append(label)
+        if all(name in values for name in names_in(limit.expression)):
+            value, (low, high), label = evaluate(limit.expression, values), limit.bounds, limit_label(limit)
+            for member in np.flatnonzero(np.broadcast_to(~((value >= low) & (value <= high)), count)):
+                outside[member].append(label)
+    return outside
+
+
+def flags(formula: Formula, columns: Columns, count: int) -> list[str]:
+    """The flag of each member. Those inputs that `columns` holds must be numbers or tested categories."""
+    absent = [variable for variable in formula.inputs if variable.name not in columns]
+    if missing := [shortened(variable.name) for variable in absent if variable in formula.used_inputs]:
+        return [MISSING + ", ".join(missing)] * count
+    values = formula.values({**columns, **{variable.name: np.full(count, np.nan) for variable in absent}})
+    outside = outside_labels(formula, columns, count)
     far, sparse = np.zeros((2, count), dtype=bool)
     for region in formula.regions:
         distance = region.distance(values)
         far |= distance > region.limit
         sparse |= distance > region.sparse
-    undefined = each(np.isnan(evaluate(formula.expression, values)))
+    undefined = np.broadcast_to(np.isnan(evaluate(formula.expression, values)), count)
     unchecked = NOT_CHECKED + ", ".join(shortened(variable.name) for variable in absent) if absent else ""
 
     def flag(member: int) -> str:

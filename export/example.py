@@ -1,6 +1,9 @@
 """The member of the worked examples. It comes from the tested ranges alone, so it gives no test away."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from eqsmith.export.checks import SPARSE, all_clear, flags
 from eqsmith.export.formats import rounded
@@ -20,20 +23,29 @@ def example_member(formula: Formula) -> Member:
     rng = np.random.default_rng(0)
     defined: list[Member] = []
     for reach, count in _ATTEMPTS:
+        steps = reach * rng.uniform(-1, 1, (count, len(formula.inputs))) ** 3
+        steps = steps[np.argsort((steps**2).sum(axis=1))]
         for digits in (2, 3):
             columns = {
                 variable.name: np.full(count, variable.categories[0], dtype=object)
                 if variable.categories
-                else _values(variable, _middle(formula, variable), reach * rng.uniform(-1, 1, count), digits)
-                for variable in formula.inputs
+                else _values(variable, _middle(formula, variable), own, digits)
+                for variable, own in zip(formula.inputs, steps.T, strict=True)
             }
             members = [{name: column.item(n) for name, column in columns.items()} for n in range(count)]
-            finite = np.broadcast_to(np.isfinite(formula.evaluate(columns)), count)
+            finite = np.isfinite(formula.evaluate(columns))
             for member, flag in zip(members, flags(formula, columns, count), strict=True):
                 if flag in (all_clear(formula), SPARSE):
                     return member
             defined += [members[n] for n in np.flatnonzero(finite)[:1]]
     return defined[0] if defined else members[0]
+
+
+def member_columns(member: Member) -> dict[str, NDArray[Any]]:
+    """One member as columns of one row."""
+    return {
+        name: np.array([value], dtype=object if isinstance(value, str) else float) for name, value in member.items()
+    }
 
 
 def _middle(formula: Formula, variable: Variable) -> float:

@@ -65,6 +65,7 @@ class Splitter:
         self._names = {item.name for item in (*quantities, *formula.lookups)}
         self._lookalikes = {_bare(name) for name in (*self._names, *(item.symbol for item in quantities))}
         self._named: list[Feature] = []
+        self._letters = {"factor": "k", "term": "T"}
 
     def factored(self, *, every: bool = False) -> Factored:
         features = self.shortened(self.formula.used_features)
@@ -83,6 +84,8 @@ class Splitter:
 
     def design(self, design: Design) -> Design:
         """A design whose steps fit a line, and whose names no other design or factor has."""
+        # A letter of their own keeps these names the same however many factors came before.
+        letters, self._letters = self._letters, dict.fromkeys(self._letters, "c")
         renamed: dict[str, Expr] = {}
         steps: list[Feature] = []
         for step in design.steps:
@@ -94,6 +97,7 @@ class Splitter:
             expression = self._fitted(substitute(value.expression, renamed))
             steps += self._taken()
             values.append(replace(value, name=self._unique(value.name), expression=expression))
+        self._letters = letters
         return replace(design, steps=tuple(steps), values=tuple(values))
 
     def _fitted(self, node: Expr) -> Expr:
@@ -122,7 +126,7 @@ class Splitter:
         return node
 
     def _name(self, expression: Expr, role: str) -> Var:
-        letter = "T" if role == "term" else "k"
+        letter = self._letters[role]
         name = next(f"{letter}_{n}" for n in count(1) if _bare(f"{letter}{n}") not in self._lookalikes)
         self._named.append(Feature(name=self._unique(name), expression=expression, description=role))
         return Var(name)
@@ -153,18 +157,18 @@ def _run(node: Expr, operands: tuple[Expr, ...], start: int) -> Expr:
 
 
 def _fits(node: Expr) -> bool:
-    return _depth(node) <= _DEEPEST and _width(node) <= _LINE
+    return _depth(node) <= _DEEPEST and width(node) <= _LINE
 
 
 def _depth(node: Expr) -> int:
     return isinstance(node, Call | Power) + max(map(_depth, children(node)), default=0)
 
 
-def _width(node: Expr, stacked: bool = True) -> float:
+def width(node: Expr, stacked: bool = True) -> float:
     """Roughly as typeset. Only the outermost fractions are stacked."""
 
     def side_by_side(operands: tuple[Expr, ...], stacked: bool) -> float:
-        return sum(_width(part, stacked) + (4 if isinstance(part, Sum | Neg) else 2.4) for part in operands) - 2.4
+        return sum(width(part, stacked) + (4 if isinstance(part, Sum | Neg) else 2.4) for part in operands) - 2.4
 
     match node:
         case Num(value):
@@ -175,11 +179,11 @@ def _width(node: Expr, stacked: bool = True) -> float:
         case Product() if node.below and stacked:
             return max(side_by_side(node.above, False), side_by_side(node.below, False)) + 1
         case Power(base, exponent):
-            return _width(base, stacked) + 2 * bool(children(base)) + 0.7 * _width(exponent, False)
+            return width(base, stacked) + 2 * bool(children(base)) + 0.7 * width(exponent, False)
         case Call(function, arguments):
             return side_by_side(arguments, stacked) + (2 if function in ("sqrt", "cbrt", "abs") else 6)
         case Neg(operand):
-            return _width(operand, stacked) + 1.5
+            return width(operand, stacked) + 1.5
         case Sum(operands) | Product(operands):
             return side_by_side(operands, stacked)
     return 1

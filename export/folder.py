@@ -6,20 +6,23 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eqsmith.data.scored import ScoredTests
+from eqsmith.data.scored_file import write_tests
 from eqsmith.data.study import Study
-from eqsmith.export.report import report_files
 from eqsmith.export.staging import MANIFEST, Content, is_among, marked_names, nearest_folder, own_files, publish
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.record import Record
 from eqsmith.formulas.storage import record_json
 
+RECORD_FILE = "formula.json"
 TESTS_FILE = "tests.csv"
 STUDY_FILE = "study.toml"
+_GAVE_WAY = "eqsmith"  # tests.eqsmith.csv, where tests.csv is the user's
 
 _log = logging.getLogger("eqsmith")
 
@@ -62,6 +65,12 @@ def write_files(
     return folder
 
 
+def saved_as(folder: Path, name: str) -> list[Path]:
+    """The files in which a run may have saved `name`, the likeliest first."""
+    path = folder / name
+    return [file for file in (*sorted(folder.glob(f"{path.stem}.{_GAVE_WAY}*{path.suffix}")), path) if file.is_file()]
+
+
 @dataclass
 class Stage:
     folder: Path  # empty, to be filled
@@ -99,7 +108,23 @@ def _deliver(files: dict[str, Content], folder: Path, sources: list[Path]) -> No
 
 
 def _contents(record: Record, tests: ScoredTests | None) -> dict[str, Content]:
-    return {"formula.json": record_json(record).encode(), **report_files(record, tests)}
+    # Imported here, so that a bad --out is refused without waiting for their libraries.
+    from eqsmith.export.document import latex_document, word_document
+    from eqsmith.export.python import python_module
+    from eqsmith.export.report import report_files
+    from eqsmith.export.workbook import workbook
+
+    files: dict[str, Content] = {
+        RECORD_FILE: record_json(record).encode(),
+        "formula.xlsx": workbook(record, tests),
+        "formula.tex": latex_document(record).encode(),
+        "formula.docx": word_document(record),
+        "formula.py": python_module(record).encode(),
+        **report_files(record, tests),
+    }
+    if tests is not None:
+        files[TESTS_FILE] = partial(write_tests, record=record, tests=tests)
+    return files
 
 
 def _clear_of_tables(
@@ -116,7 +141,7 @@ def _clear_of_tables(
         if is_taken(name) and (name == TESTS_FILE or is_among(path, sources)):
             if isinstance(content, bytes) and path.is_file() and path.read_bytes() == content:
                 continue
-            name = next(free for free in marked_names(name, "eqsmith") if not is_taken(free))
+            name = next(free for free in marked_names(name, _GAVE_WAY) if not is_taken(free))
             _log.warning("%s is your own table and stays as it is; eqsmith's file is %s.", path, name)
         placed[name] = content
     return placed

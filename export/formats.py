@@ -48,6 +48,11 @@ def with_unit(text: str, unit: str) -> str:
     return f"{text} {unit_text(unit)}".rstrip()
 
 
+def titled(label: str, unit: str) -> str:
+    """The title of a column, as in "d [mm]"."""
+    return f"{label} [{unit_text(unit)}]" if unit_text(unit) else label
+
+
 def shown_range(low: float, high: float) -> tuple[float, float]:
     """A range rounded inwards, so that a value which looks inside it is inside it."""
     # Twelve digits first, so that the 0.30000000000000004 of a unit conversion stays 0.3.

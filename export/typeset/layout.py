@@ -98,8 +98,8 @@ def number_box(text: str) -> Box:
     return row(MINUS, shown) if text.startswith("-") else shown
 
 
-def quantity_box(value: float, unit: str) -> Box:
-    shown = number_box(number(value))
+def quantity_box(value: float, unit: str, digits: int = 4) -> Box:
+    shown = number_box(number(value, digits))
     return row(shown, GAP, Atom("word", unit_text(unit))) if unit_text(unit) else shown
 
 
