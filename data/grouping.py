@@ -11,11 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eqsmith.data.dataset import Ints
-from eqsmith.data.reading.table import Column, Table, rows_note
+from eqsmith.data.reading.table import Column, Table, rows_note, shortened
 from eqsmith.formulas.evaluator import Floats
+from eqsmith.formulas.names import listed
+from eqsmith.formulas.prediction import Flags
 from eqsmith.formulas.record import Note
 
-MIN_STUDIES = 5
+MIN_GROUPS = 5  # one for each fold
 UNNAMED = "(no study named)"
 
 # In order of preference.
@@ -46,20 +48,35 @@ def study_column(table: Table, asked: str = "", taken: Sequence[Column] = ()) ->
     if asked:
         return table.column(asked, "--group")
     any_word = "|".join(_STUDY_WORDS)
+    unnamed: dict[Column, float] = {}
     for words in _STUDY_WORDS:
         pattern = re.compile(rf"(?:{_QUALIFIER}_?)*(?:{words})(?:_?(?:{_QUALIFIER}|{any_word}))*", re.IGNORECASE)
         for column in table.columns:
-            if column not in taken and pattern.fullmatch(column.name) and _could_name_studies(column):
-                return column
-    return None
+            if column not in taken and pattern.fullmatch(column.name):
+                unnamed[column] = _share_unnamed(column)
+                if unnamed[column] < 0.02:
+                    return column
+    return min((column for column in unnamed if unnamed[column] < 0.5), key=unnamed.__getitem__, default=None)
 
 
-def _could_name_studies(column: Column) -> bool:
+def _share_unnamed(column: Column) -> float:
+    """The share of rows for which a column names no study."""
     if column.is_numeric and (column.unit not in ("", "-") or np.nansum(column.numbers % 1) > 0):
-        return False
+        return 1.0
     labels = study_labels(column)
     # A label for each row is the specimen's own reference, not its study's.
-    return bool(np.mean(labels == UNNAMED) < 0.5 and len(set(labels.tolist())) <= max(0.9 * len(labels), 1))
+    return 1.0 if len(set(labels.tolist())) > max(0.9 * len(labels), 1) else float(np.mean(labels == UNNAMED))
+
+
+def studies_of(table: Table, source: Column | None, kept: Flags) -> tuple[NDArray[Any] | None, list[Note]]:
+    """The study of each kept row, from its column or else from the headings that divide the table."""
+    if source is None and table.blocks is None:
+        return None, []
+    labels = study_labels(source) if source else np.where(table.blocks == "", UNNAMED, table.blocks)  # type: ignore[arg-type]
+    notes = [] if source else [Note("studies", "The headings between blocks of rows are taken to name the studies.")]
+    if (unnamed := kept & (labels == UNNAMED)).any():
+        notes.append(rows_note("studies", "No study is named for {rows}; they count as one.", table.rows[unnamed]))
+    return labels[kept], notes
 
 
 def study_labels(column: Column) -> NDArray[Any]:
@@ -75,11 +92,11 @@ def study_labels(column: Column) -> NDArray[Any]:
 
 
 def one_spelling(labels: NDArray[Any], shortest: int = 1) -> NDArray[Any]:
-    """Labels that differ only in case or spacing, all spelt the commonest way. Short codes keep their case."""
+    """Labels that differ only in case, spacing or stops, all spelt the commonest way. Short codes keep their case."""
     spellings: dict[str, str] = {}
     chosen = {}
     for label, _ in Counter(labels.tolist()).most_common():
-        key = "".join(label.casefold().split()) if len(label) >= shortest else label
+        key = re.sub(r"[\s,]|\.(?!\d)", "", label.casefold()) if len(label) >= shortest else label
         chosen[label] = spellings.setdefault(key, label)
     return np.array([chosen[label] for label in labels.tolist()], dtype=object)
 
@@ -103,7 +120,7 @@ def group_rows(inputs: Sequence[NDArray[Any]], y: Floats, studies: NDArray[Any] 
     copies = np.flatnonzero(original != np.arange(len(y)))
     notes = []
     if len(copies):
-        message = "The inputs and result of an earlier row are repeated in {count}: {rows}. Repeats stay in one fold."
+        message = "The inputs and result of an earlier row are repeated in {count} ({rows}). Repeats stay in one fold."
         notes.append(rows_note("repeated_rows", message, rows[copies]))
     exact = np.column_stack([original[copies], copies])
     close = _close_pairs(inputs, y)
@@ -112,9 +129,9 @@ def group_rows(inputs: Sequence[NDArray[Any]], y: Floats, studies: NDArray[Any] 
         codes = codes_of([studies], len(y))
         twice = _series_entered_twice(np.vstack([exact, close]), codes, studies, rows, notes)
         groups = _joined(codes, np.vstack([exact, twice]))
-        if groups.max() + 1 >= MIN_STUDIES:
+        if groups.max() + 1 >= MIN_GROUPS:
             return Grouping(groups, True, notes)
-        found = f"There are only {groups.max() + 1} separate studies, and validation by study needs {MIN_STUDIES}"
+        found = f"There are only {groups.max() + 1} separate studies, and validation by study needs {MIN_GROUPS}"
     else:
         found = "No column names the study (--group can name one)"
     notes.append(Note("studies", f"{found}, so errors and intervals hold for the same laboratories only."))
@@ -141,12 +158,13 @@ def _series_entered_twice(pairs: Ints, codes: Ints, studies: NDArray[Any], rows:
     pairs = pairs[codes[pairs[:, 0]] != codes[pairs[:, 1]]]
     link = codes_of(list(np.sort(codes[pairs], axis=1).T), len(pairs))
     repeated = np.flatnonzero(np.bincount(link) >= 3)
-    for code in repeated[:20]:
-        shared = pairs[link == code]
-        first, second = studies[shared[0]]
-        message = f"The studies '{first}' and '{second}' share tests ({{rows}}), so they stay in one fold."
-        notes.append(rows_note("repeated_series", message, rows[np.unique(shared[:, 1])]))
-    return pairs[np.isin(link, repeated)]
+    twice = pairs[np.isin(link, repeated)]
+    if len(twice):
+        examples = pairs[np.unique(link, return_index=True)[1][repeated]]
+        names = listed([" = ".join(f"'{shortened(label)}'" for label in studies[pair]) for pair in examples], most=5)
+        message = f"Tests are entered under two studies in {{rows}}, so those studies stay in one fold: {names}."
+        notes.append(rows_note("repeated_series", message, rows[np.unique(twice[:, 1])]))
+    return twice
 
 
 def _in_runs(pairs: Ints, rows: Ints, notes: list[Note]) -> Ints:

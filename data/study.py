@@ -1,5 +1,6 @@
 """A study: the table and every option of a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import cache
@@ -51,7 +52,7 @@ def _spelled_out(name: str, value: Any, kind: Any, commas: bool) -> Any:
         return value
     if isinstance(value, dict):
         return value if kind is dict else [f"{key}={item}" for key, item in value.items()]
-    items = [value] if isinstance(value, str | int | float) else list(value)
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if commas:
         items = [part.strip() for item in items for part in str(item).split(",") if part.strip()]
     if kind is tuple:

@@ -38,11 +38,10 @@ def derive(definitions: Mapping[str, str], columns: Sequence[Variable], target: 
     """The features of --derive. One that is not consistent has no unit."""
     units = {column.name: column.unit for column in columns}
     features = []
-    for name, text in definitions.items():
-        if make_name(name) != name:
-            raise InputError(
-                f"'{name}' cannot name a derived feature. Use a plain name such as {make_name(name) or 'x'}."
-            )
+    for asked, text in definitions.items():
+        name = make_name(asked)
+        if not re.fullmatch(r"[^\W\d][\w']*", asked) or not name:
+            raise InputError(f"'{asked}' cannot name a derived feature. Use a plain name such as {name or 'x'}.")
         if name in units or name == target.name:
             raise InputError(f"The derived feature '{name}' has the name of a column. Give it another.")
         expression = _parsed(text, units, target)

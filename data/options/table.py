@@ -28,6 +28,7 @@ class ColumnOptions:
     target: str = option("", "The column to predict.", "COLUMN")
     inputs: tuple[str, ...] = option((), "The columns to predict it from.", "COLUMNS")
     exclude: tuple[str, ...] = option((), "Columns to leave out of the default inputs.", "COLUMNS")
+    category: tuple[str, ...] = option((), "Inputs to treat as categories, even if coded as numbers.", "COLUMNS")
     group: str = option("", "The column that names the study; found by its name if not given.", "COLUMN")
     where: tuple[str, ...] = option((), "Keep the rows that meet a condition, such as 'a/d < 2.5'.", "CONDITION")
     skip_rows: tuple[str, ...] = option((), "Spreadsheet rows to leave out, such as 12,40-45.", "ROWS", commas=True)
