@@ -5,22 +5,33 @@ from dataclasses import replace
 import numpy as np
 
 from eqsmith.data.dataset import Dataset
+from eqsmith.data.reading.table import rows_note
 from eqsmith.data.study import Study
 from eqsmith.fitting.applicability import with_applicability
+from eqsmith.fitting.contradictions import contradictions
+from eqsmith.fitting.design import by_input, design_values
 from eqsmith.fitting.folds import other_splits
-from eqsmith.fitting.statistics import has_ratios, residuals, score
-from eqsmith.formulas.dimensions import is_consistent
+from eqsmith.fitting.statistics import percent_errors, score
+from eqsmith.fitting.trends import biases, trends
+from eqsmith.fitting.uncertainty import doubt, prediction_interval
+from eqsmith.formulas.dimensions import dimension_fault, is_consistent
 from eqsmith.formulas.evaluator import Floats
+from eqsmith.formulas.evidence import Proof, Statistics
+from eqsmith.formulas.expression import substitute
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.insight import Origin
-from eqsmith.formulas.proofs import prove_required
-from eqsmith.formulas.quantities import Interval
+from eqsmith.formulas.proofs import BOXES, prove_all
 from eqsmith.formulas.record import Assessment, Note
+
+NOT_FITTED = ("typed", "published")  # origins whose error on the table is their honest one
 
 
 def check_options(dataset: Dataset, study: Study) -> tuple[Note, ...]:
-    other_splits(dataset, study)
-    return ()
+    """Refuse bad options before any search, and note what the tests say against those that remain."""
+    by_input(study.cov, dataset, "--cov")
+    by_input(study.nominal, dataset, "--nominal")
+    other_splits(dataset, replace(study, repeats=1))
+    return contradictions(dataset)
 
 
 def assess(
@@ -30,18 +41,80 @@ def assess(
     study: Study,
     held_out: Floats | None,
     independent: Dataset | None = None,
+    *,
+    boxes: int = BOXES,
 ) -> Assessment:
+    """The evidence. A fitted formula gets an interval and design values only from `held_out` predictions."""
     predicted = formula.evaluate(dataset.columns)
-    errors = residuals(dataset.y, predicted if held_out is None else held_out)
-    ends = np.quantile(errors[np.isfinite(errors)], [0.05, 0.95])
-    relative = has_ratios(dataset.y)
-    lower, upper = (np.exp(ends) if relative else ends).tolist()
-    interval = Interval(lower, upper, relative, by_study=dataset.by_study)
-    formula = replace(with_applicability(formula, dataset), consistent=bool(is_consistent(formula)), interval=interval)
+    unseen = predicted if held_out is None and origin.engine in NOT_FITTED else held_out
+    headline = predicted if held_out is None else held_out
+    dimensions = _dimensions(formula)
+    formula = replace(
+        with_applicability(formula, dataset),
+        consistent=dimensions.outcome == "proved",
+        interval=formula.interval if unseen is None else prediction_interval(dataset, unseen),
+    )
+    proofs = (*prove_all(_to_prove(formula, dataset), dataset.constraints, dataset.columns, boxes), dimensions)
+    designs, missing = design_values(formula, proofs, dataset, study, unseen)
+    inputs = len(formula.used_inputs)
+    statistics, mape_range = _with_doubt(score(dataset.y, headline, inputs), dataset, headline)
     return Assessment(
         formula=formula,
         origin=origin,
-        in_sample=score(dataset.y, predicted),
-        held_out=None if held_out is None else score(dataset.y, held_out),
-        proofs=prove_required(formula, dataset.constraints),
+        in_sample=statistics if held_out is None else score(dataset.y, predicted, inputs),
+        held_out=None if held_out is None else statistics,
+        mape_range=mape_range,
+        independent=score_on(formula, independent) if independent else None,
+        proofs=proofs,
+        trends=trends(dataset, headline),
+        biases=biases(dataset, headline),
+        designs=designs,
+        design_missing=missing,
     )
+
+
+def unpredicted(dataset: Dataset, predicted: Floats) -> tuple[Note, ...]:
+    """Names the rows that a formula, or the formula of their fold, is undefined for."""
+    rows = dataset.rows[~np.isfinite(predicted)]
+    message = "There is no prediction for {count} ({rows}). Each counts as an error of 100%."
+    return (rows_note("undefined", message, rows),) if len(rows) else ()
+
+
+def _to_prove(formula: Formula, dataset: Dataset) -> Formula:
+    """A feature that is undefined for a test must not be able to put that test outside the domain."""
+    own = [feature for feature in formula.features if feature.name not in dataset.columns]
+    values = formula.values(dataset.columns) if own else {}
+    broken = [feature for feature in own if np.isnan(values[feature.name]).any()]
+    if not broken:
+        return formula
+    expression = formula.expression
+    for feature in reversed(broken):
+        expression = substitute(expression, {feature.name: feature.expression})
+    return replace(formula, expression=expression, features=tuple(x for x in formula.features if x not in broken))
+
+
+def score_on(formula: Formula, dataset: Dataset) -> Statistics:
+    return score(dataset.y, formula.evaluate(dataset.columns), len(formula.used_inputs))
+
+
+def _with_doubt(
+    statistics: Statistics, dataset: Dataset, predicted: Floats
+) -> tuple[Statistics, tuple[float, float] | None]:
+    with np.errstate(all="ignore"):
+        on_squares = doubt((dataset.y - np.nan_to_num(predicted)) ** 2, dataset.groups)
+        on_mape = None if statistics.mape is None else doubt(percent_errors(dataset.y, predicted), dataset.groups)
+    statistics = replace(statistics, rmse_doubt=on_squares and on_squares**0.5)
+    if on_mape is None or statistics.mape is None:
+        return statistics, None
+    return statistics, (statistics.mape / on_mape, statistics.mape * on_mape)
+
+
+def _dimensions(formula: Formula) -> Proof:
+    consistent = is_consistent(formula)
+    proof = Proof(claim="dimensions", outcome="proved", message="The formula's dimensions agree.", required=False)
+    if consistent:
+        return proof
+    fault = dimension_fault(formula)
+    if consistent is None:
+        return replace(proof, outcome="undecided", message=f"The dimensions cannot be judged: {fault}.")
+    return replace(proof, outcome="refuted", message=f"The formula is not dimensionally consistent: {fault}.")

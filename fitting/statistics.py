@@ -33,6 +33,11 @@ def finite_or_none(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
+def correlation(first: Floats, second: Floats) -> float:
+    """Pearson's; zero if either is constant."""
+    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
+
+
 def score(y: Floats, predicted: Floats, n_inputs: int = 0) -> Statistics:
     """Every statistic. A row with no prediction counts as one of zero, and as unsafe."""
     defined = np.isfinite(predicted)
@@ -53,10 +58,9 @@ def _absolute(y: Floats, predicted: Floats, n_inputs: int) -> dict[str, float]:
     mse = np.mean((y - predicted) ** 2)
     # The mean of equal numbers can be off by rounding, which would pass for a variance.
     y_variance, variance = (values.var() * (np.ptp(values) > 0) for values in (y, predicted))
-    covariance = np.mean((y - y.mean()) * (predicted - predicted.mean()))
     return {
         "r2": 1 - mse / y_variance,
-        "r2_pearson": covariance**2 / (y_variance * variance),
+        "r2_pearson": correlation(y, predicted) ** 2 if y_variance and variance else np.nan,
         "rmse": np.sqrt(mse),
         "mae": np.mean(np.abs(y - predicted)),
         "k": np.sum(y * predicted) / np.sum(predicted**2),

@@ -22,6 +22,7 @@ class Statistics:
     r2: float | None = None  # 1 - SSE/SST
     r2_pearson: float | None = None
     rmse: float | None = None
+    rmse_doubt: float | None = None  # of a headline: rmse over and times this is its 90% confidence range
     mae: float | None = None
     k: float | None = None
     k_prime: float | None = None
@@ -79,7 +80,12 @@ class DesignValue:
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """A calibration by one standard."""
+    """A calibration by one standard.
+
+    Each value is a pure factor times the mean prediction. Steps are pure numbers too, written in the
+    formula's inputs, features and lookups and in earlier steps; their names clash with none of those.
+    `parameters` are for reading only, and the notes must be shown wherever the values are.
+    """
 
     standard: str
     parameters: dict[str, float]  # b, V_delta, gamma_M, phi, Omega, ...

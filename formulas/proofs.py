@@ -18,8 +18,8 @@ from eqsmith.formulas.proving.intervals import between
 from eqsmith.formulas.proving.search import Budget, Verdict, settle
 from eqsmith.formulas.proving.signs import Sign
 
-BOXES = 100_000  # for each required claim
-_REPORTED_SHARE = 0.15  # of that, for a direction that nobody asked for
+BOXES = 150_000  # for each required claim
+_REPORTED_SHARE = 0.1  # of that, for a direction that nobody asked for
 
 
 def prove_required(formula: Formula, constraints: Constraints) -> tuple[Proof, ...]:
@@ -41,7 +41,7 @@ def prove_all(
     An input with no one direction gets two refuted claims. The tests only help to find counterexamples.
     """
     with np.errstate(all="ignore"):
-        prover = _Prover(formula, formula.values(tests) if tests else None, boxes)
+        prover = _Prover(formula, tests, boxes)
         declared = (*constraints.increasing, *constraints.decreasing)
         return (*prover.required(constraints), *prover.reported(declared))
 

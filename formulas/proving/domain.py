@@ -102,8 +102,10 @@ class Domain:
         spread = np.resize([0.0, 0.5, 50.0], _SAMPLES * (4 if self.features else 1))
         positions = random.uniform(-spread, 1 + spread, (len(self.names), len(spread))).clip(0, 1)
         points = self.at(positions)
+        points[(self.low < 0) & (self.high > 0) & (random.random(points.shape) < 0.1)] = 0.0
         if self._tests and self.features:
             pairs = random.integers(len(next(iter(self._tests.values()))), size=(2, _SAMPLES))
-            ends = [np.array([self._tests[name][rows] for name in self.names]) for rows in pairs]
+            chosen = self.formula.values({name: column[pairs] for name, column in self._tests.items()})
+            ends = np.array([chosen[name] for name in self.names]).swapaxes(0, 1)
             points = np.hstack([points, self.at((self.position(ends[0]) + self.position(ends[1])) / 2)])
         return points[:, self.values(points)[1]]

@@ -70,9 +70,10 @@ def settle(claim: Claim, budget: Budget) -> Verdict:
         worst, waiting = np.split(order, [max(1, _BATCH // (2 * len(rows) or 1))])
         middles = claim.domain.position(low[:, worst]) / 2 + claim.domain.position(high[:, worst]) / 2
         exhausted = budget.boxes <= 0 or not rows
-        if hunt.look(claim.domain.at(middles)) or exhausted or rounds == _FIRST_DESCENT:
-            if hunt.descend(rows) or exhausted:
-                return hunt.verdict()
+        if not hunt.look(claim.domain.at(middles)) and (exhausted or rounds == _FIRST_DESCENT):
+            hunt.descend(rows)
+        if hunt.found or exhausted:
+            return hunt.verdict()
         halves = _split(claim, rows, low[:, worst], high[:, worst], floors[worst])
         low, high, floors = (
             np.hstack([old[..., waiting], new]) for old, new in zip((low, high, floors), halves, strict=True)
@@ -127,18 +128,16 @@ class _Hunt:
             self.slack, self.point = slacks.min(), points[:, [slacks.argmin()]]
         return self.found
 
-    def descend(self, rows: list[int]) -> bool:
+    def descend(self, rows: list[int]) -> None:
         """Take the best step of any length along any row, for as long as that helps."""
         domain = self.claim.domain
         moves = np.kron(np.eye(len(domain.names))[:, rows], _STEPS)
         for _ in range(8 * min(len(rows), 6)):
             before = self.slack
-            if self.found:
-                break
             moved = np.where(moves != 0, domain.at((domain.position(self.point) + moves).clip(0, 1)), self.point)
             if self.look(moved) or not self.slack < before - 1e-3 * abs(self.slack):
                 break
-        return self.found or self.look(roundings(domain, self.point))
+        self.look(roundings(domain, self.point))
 
     def verdict(self) -> Verdict:
         if not self.found:
@@ -150,6 +149,7 @@ class _Hunt:
 
 def roundings(domain: Domain, point: Floats) -> Floats:
     """The point with ever more digits, the last of which is the point itself."""
-    digits = [[float(f"{value:.{count}g}") for count in (*range(3, 16), 17)] for value in point[:, 0]]
-    rounded = domain.settled(np.array(digits).reshape(len(point), 14))
+    styles = [".2f", *(f".{count}g" for count in (*range(3, 16), 17))]
+    digits = [[float(format(value, style)) for style in styles] for value in point[:, 0]]
+    rounded = domain.settled(np.array(digits).reshape(len(point), len(styles)) + 0.0)
     return np.where((point == domain.low) | (point == domain.high), point, rounded)

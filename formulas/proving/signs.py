@@ -25,7 +25,7 @@ _MAX_REWRITTEN = 600
 
 
 def views(domain: Domain, expression: Expr) -> list[Expr]:
-    """The expression with its features as they are, which keeps their ranges, and written out, which lets them cancel."""
+    """The expression with its features as names, which keeps their ranges, and written out, so they can cancel."""
     both = dict.fromkeys([expression, domain.formula.expand(expression)])
     return [view for view in both if size(view) <= _MAX_REWRITTEN]
 
@@ -117,12 +117,17 @@ class Sign(Claim):
                 return _Switch(node, off, on)
         for node in dict.fromkeys(walk(expression)):
             if isinstance(node, Call) and node.function in ("min", "max") and len(node.arguments) <= room:
+                whole = self._algebra.span(node)
+                spans = {case: self._algebra.span(case) & whole for case in node.arguments}
+                live = [case for case, span in spans.items() if span.lo <= span.hi]
+                if len(live) == 1:
+                    return self._branch(_replaced(expression, node, live[0]), room)
                 jets = {name: Jet(span) for name, span in self.domain.box.items()}
                 jets["#"] = Jet(reduce(Span.__or__, map(self._algebra.span, node.arguments)), slope=ONE)
                 slope = differentiate(_replaced(expression, node, Var("#")), jets).slope
                 if slope.lo >= 0 or slope.hi <= 0:
-                    each = room // len(node.arguments)
-                    cases = tuple(self._branch(_replaced(expression, node, case), each) for case in node.arguments)
+                    each = room // len(live)
+                    cases = tuple(self._branch(_replaced(expression, node, case), each) for case in live)
                     return _Cases(np.fmax if (slope.lo >= 0) == (node.function == "max") else np.minimum, cases)
         try:
             form = self._as_ratio(expression)

@@ -154,9 +154,14 @@ def _smaller(a: Jet, b: Jet) -> Jet:
     value = Span(np.minimum(a.value.lo, b.value.lo), np.minimum(a.value.hi, b.value.hi))
 
     def active(first: Span, second: Span) -> Span:
-        return choose(a.value.hi < b.value.lo, first, choose(b.value.hi < a.value.lo, second, first | second))
+        return choose(a.value.hi <= b.value.lo, first, choose(b.value.hi <= a.value.lo, second, first | second))
 
     return _from_rate(value, active(a.rate, b.rate), lambda: active(a.slope, b.slope))
+
+
+def _flat_if(outside: Any, derivative: Span) -> Span:
+    """Beyond its domain, intervals take a function to stay at its last value."""
+    return choose(outside, derivative | ZERO, derivative)
 
 
 def _power(base: Jet, exponent: float) -> Jet:
@@ -165,7 +170,8 @@ def _power(base: Jet, exponent: float) -> Jet:
     def slope() -> Span:
         if exponent < 0:
             return _divide(Jet(ONE), _power(base, -exponent)).slope
-        return exactly(exponent) * power(base.value, exponent - 1) * base.slope
+        derivative = exactly(exponent) * power(base.value, exponent - 1)
+        return _flat_if((base.value.lo < 0) & (exponent % 1 != 0), derivative) * base.slope
 
     return _from_rate(value, exactly(exponent) * base.rate, slope)
 
@@ -190,8 +196,8 @@ _DERIVATIVES: dict[str, Callable[[Span, Span], Span]] = {
     "sin": lambda x, y: FUNCTIONS["cos"](x),
     "cos": lambda x, y: -FUNCTIONS["sin"](x),
     "tan": lambda x, y: choose(y.is_bounded, ONE + power(y, 2), WHOLE),
-    "asin": lambda x, y: power(ONE - power(x, 2), -0.5),
-    "acos": lambda x, y: -power(ONE - power(x, 2), -0.5),
+    "asin": lambda x, y: _flat_if(abs(x).hi > 1, power(ONE - power(x, 2), -0.5)),
+    "acos": lambda x, y: -_DERIVATIVES["asin"](x, y),
     "atan": lambda x, y: ONE / (ONE + power(x, 2)),
     "sinh": lambda x, y: FUNCTIONS["cosh"](x),
     "cosh": lambda x, y: FUNCTIONS["sinh"](x),
