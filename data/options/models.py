@@ -17,8 +17,10 @@ class ModelOptions:
     teacher: tuple[str, ...] = option(
         (), "The model to distil: xgboost by default. Of several, or 'all', the best is taken.", "NAME", commas=True
     )
+    distil: str = option("", "Of several teachers, the one to distil in place of the best.", "NAME")
     teacher_settings: dict[str, dict[str, Setting]] = option({}, "Fixed settings, by teacher.", cli=False)
     tune: Annotated[int, Interval(ge=0, le=10_000)] = option(0, "Tune each teacher with this many trials.", "N")
+    tune_folds: Annotated[int, Interval(ge=1, le=5)] = option(5, "The inner folds that judge a trial.", cli=False)
     sampler: Literal["tpe", "gp", "grid"] = option("tpe", "How to choose the trials: tpe, gp or grid.", "NAME")
     tune_over: dict[str, dict[str, tuple[Setting, ...]]] = option(
         {}, "The values to try for each setting, by teacher.", cli=False

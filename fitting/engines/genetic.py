@@ -61,6 +61,7 @@ def _evolve(problem: IndexSearch, task: Task) -> list[Any]:
     )
     by_length: dict[int, dict[float, Any]] = defaultdict(dict)
     for generation in range(generations(task.study.effort)):
+        task.heartbeat()
         model.set_params(generations=generation + 1).fit(problem.x, problem.y, problem.weights)
         for program in model._programs[-1]:
             if program.length_ <= problem.max_size and program.raw_fitness_ < UNDEFINED:

@@ -49,7 +49,7 @@ def search(task: Task) -> list[Candidate]:
         for chromosome in Evolution(problem, task).run():
             pairs = zip(chromosome.genes, chromosome.multiples, strict=True)
             genes = [to_expression(gene.program, problem.leaves) * multiple for gene, multiple in pairs]
-            candidates.append(problem.linked(genes, task.study.linking))
+            candidates += problem.linked(genes, task.study.linking)
     return problem.front(candidates)
 
 
@@ -73,6 +73,7 @@ class Evolution:
     def __init__(self, problem: IndexSearch, task: Task) -> None:
         self.problem = problem
         self.study = task.study
+        self.heartbeat = task.heartbeat
         self.random = np.random.RandomState(task.seed)
         # Undoing the scaling adds a constant to each gene, and an operator joins it to the next.
         self.room = problem.room - 3 * self.study.genes + 1
@@ -84,6 +85,7 @@ class Evolution:
         ]
         best = self._best(population)
         for _ in range(generations(self.study.effort)):
+            self.heartbeat()
             # The best of each length live on, which keeps short chromosomes in the race.
             parents = population + best
             costs = np.array([self._cost(chromosome) for chromosome in parents])

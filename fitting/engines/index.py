@@ -3,14 +3,14 @@
 The engine sees the strength index and the inputs, each over its typical value. Both scalings are undone here.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from math import isfinite
 
 import numpy as np
 
-from eqsmith.fitting.constants import Residuals
+from eqsmith.fitting.constants import Residuals, fit_constants
 from eqsmith.fitting.engines.folding import Term, fold
 from eqsmith.fitting.sampling import sample_positions
 from eqsmith.fitting.task import Candidate, Constant, Task, free_numbers
@@ -20,6 +20,7 @@ from eqsmith.formulas.expression import Expr, Num, Product, Sum, Var, size
 _MAX_ROWS = 1500
 # More than the best of each size, since the best may fail its proof.
 _PER_SIZE = 3
+_STEPS = 5
 # A reference from a first search is dropped if it would leave the index less than this.
 _LEAST_ROOM = 7
 
@@ -33,6 +34,7 @@ def typical(values: Floats) -> float:
 class IndexSearch:
     def __init__(self, task: Task, engine: str) -> None:
         self.engine = engine
+        self._heartbeat = task.heartbeat
         self.max_size = task.study.max_size
         rows = sample_positions(len(task.y), _MAX_ROWS, task.seed)
         self._columns = {name: column[rows] for name, column in task.columns.items()}
@@ -67,10 +69,12 @@ class IndexSearch:
         expression = self._with_typed(free_numbers(term.expression, constants))
         return Candidate(expression=expression, constants=constants, engine=self.engine)
 
-    def linked(self, genes: Sequence[Expr], linking: str) -> Candidate:
+    def linked(self, genes: Sequence[Expr], linking: str) -> Iterator[Candidate]:
         """From genes in `leaves`, each of which stays whole in the formula. Linked, they predict `y`."""
         terms = [fold(gene, self._positive) for gene in genes]
         if linking in "+-":
+            if len({frozenset(term.powers.items()) for term in terms}) < len(terms):
+                return  # two genes of one shape are one gene printed twice
             terms = [Term(self._scale) * term for term in terms]
         else:
             others = [term.scale if linking == "*" else (term**-1).scale for term in terms[1:]]
@@ -81,10 +85,10 @@ class IndexSearch:
         expression = link(parts, linking)
         if found is not None:
             expression = times(found, expression)
-        return Candidate(expression=self._with_typed(expression), constants=constants, engine=self.engine, genes=parts)
+        yield Candidate(expression=self._with_typed(expression), constants=constants, engine=self.engine, genes=parts)
 
     def front(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """The best few of each size, by our evaluator and not the engine's. The reference alone if none is left."""
+        """The best few of each size by our evaluator, not the engine's, refitted. The reference alone if none is."""
         fitting = (candidate for candidate in candidates if size(candidate.expression) <= self.max_size)
         scored = [(size(candidate.expression), self._loss(candidate), candidate) for candidate in fitting]
         scored = sorted((entry for entry in scored if isfinite(entry[1])), key=lambda entry: entry[:2])
@@ -93,8 +97,14 @@ class IndexSearch:
             shapes: dict[Expr, Candidate] = {}
             for *_, candidate in entries:
                 shapes.setdefault(candidate.expression, candidate)
-            kept += list(shapes.values())[:_PER_SIZE]
+            kept += map(self._refitted, list(shapes.values())[:_PER_SIZE])
         return kept or [self.candidate(Num(float(self.weights @ self.y)))]
+
+    def _refitted(self, candidate: Candidate) -> Candidate:
+        self._heartbeat()
+        expression, constants = candidate.expression, candidate.constants
+        values = fit_constants(expression, constants, self._columns, self._y, self._weights, max_steps=_STEPS).values
+        return replace(candidate, constants={name: Constant(value) for name, value in values.items()})
 
     def _with_typed(self, expression: Expr) -> Expr:
         return expression if self._typed is None else times(expression, self._typed)

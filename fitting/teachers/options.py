@@ -27,15 +27,21 @@ _TRIAL_ROWS = 30
 
 
 def teacher_names(study: Study) -> tuple[str, ...]:
-    names: list[str] = []
-    for typed in study.teacher or (DEFAULT,):
-        names += filter(_installed, KINDS) if typed.lower() == "all" else [_name(typed)]
+    """The one that the study says to distil, if any, comes first."""
+    names = [_name(study.distil)] if study.distil else []
+    for typed in study.teacher or tuple(names) or (DEFAULT,):
+        names += filter(is_installed, KINDS) if typed.lower() == "all" else [_name(typed)]
     return tuple(dict.fromkeys(names))
 
 
 def for_teacher(name: str, by_teacher: Mapping[str, Mapping[str, T]]) -> dict[str, T]:
     """One teacher's part of an option that is given by teacher."""
     return {key: value for typed, part in by_teacher.items() if _name(typed) == name for key, value in part.items()}
+
+
+def trials_for(name: str, study: Study) -> int:
+    """Where `tune_over` names some teachers, the others are not tuned."""
+    return study.tune if not study.tune_over or name in map(_name, study.tune_over) else 0
 
 
 def settings_for(name: str, study: Study) -> dict[str, Setting]:
@@ -45,7 +51,7 @@ def settings_for(name: str, study: Study) -> dict[str, Setting]:
 def check_teachers(dataset: Dataset, study: Study) -> tuple[Note, ...]:
     names = teacher_names(study)
     for name in names:
-        if not _installed(name):
+        if not is_installed(name):
             raise InputError(f"The teacher {name} is not installed. {_how_to_install(name)}")
         fixed, listed = for_teacher(name, study.teacher_settings), for_teacher(name, study.tune_over)
         for setting, values in listed.items():
@@ -70,7 +76,7 @@ def _name(typed: str) -> str:
     return name
 
 
-def _installed(name: str) -> bool:
+def is_installed(name: str) -> bool:
     return not KINDS[name].extra or find_spec(KINDS[name].module) is not None
 
 

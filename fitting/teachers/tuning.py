@@ -1,6 +1,6 @@
 """Judging a teacher's settings on studies held out from its training rows, and searching for better ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +13,7 @@ from eqsmith.data.study import Study
 from eqsmith.fitting.folds import main_folds
 from eqsmith.fitting.sampling import sample_rows
 from eqsmith.fitting.teachers.kinds import KINDS, Range
-from eqsmith.fitting.teachers.options import for_teacher, settings_for
+from eqsmith.fitting.teachers.options import for_teacher, settings_for, trials_for
 from eqsmith.fitting.teachers.teacher import train
 from eqsmith.formulas.expression import Expr
 
@@ -31,27 +31,32 @@ class Judge:
     """Cross-validates by study. Every teacher and trial meets the same folds."""
 
     dataset: Dataset
-    folds: Ints
+    folds: Ints  # 0 for a row that is never held out
     reference: Expr
     seed: int
-    jobs: int
+    jobs: int | None
+    heartbeat: Callable[[], None]
 
     @classmethod
-    def of(cls, dataset: Dataset, reference: Expr, study: Study, seed: int) -> Self:
+    def of(cls, dataset: Dataset, reference: Expr, study: Study, seed: int, heartbeat: Callable[[], None]) -> Self:
         sample = sample_rows(dataset, _MAX_ROWS, seed)
-        return cls(sample, main_folds(sample, seed), reference, seed, study.jobs or -1)
+        folds = main_folds(sample, seed)
+        # A stated number of workers is already spent on the outer folds; joblib then decides.
+        jobs = -1 if study.jobs in (None, -1) else None
+        return cls(sample, np.where(folds <= study.tune_folds, folds, 0), reference, seed, jobs, heartbeat)
 
     def errors(self, name: str, trials: Sequence[Mapping[str, Setting]]) -> list[float]:
         """For each trial the MAPE, or the mean absolute error of a signed target."""
-        folds = np.unique(self.folds)
+        folds = np.unique(self.folds[self.folds > 0])
         totals = Parallel(n_jobs=self.jobs, prefer="threads")(
             delayed(self._total_error)(name, settings, fold) for settings in trials for fold in folds
         )
-        errors = np.reshape(totals, (len(trials), len(folds))).sum(axis=1) / len(self.dataset)
+        errors = np.reshape(totals, (len(trials), len(folds))).sum(axis=1) / np.count_nonzero(self.folds)
         # Rounded so that the last bits, which depend on the units, cannot break a tie.
         return [float(f"{error:.8g}") for error in errors]
 
     def _total_error(self, name: str, settings: Mapping[str, Setting], fold: int) -> float:
+        self.heartbeat()
         held = self.folds == fold
         training, tests = self.dataset.take(np.flatnonzero(~held)), self.dataset.take(np.flatnonzero(held))
         predicted = train(name, settings, training, self.reference, self.seed).predict(tests.columns)
@@ -62,7 +67,7 @@ class Judge:
 def run_trials(name: str, judge: Judge, study: Study) -> tuple[list[Trial], list[float]]:
     """What each trial changed, and its error. Without tuning there is one trial, which changes nothing."""
     base, fixed = settings_for(name, study), for_teacher(name, study.teacher_settings)
-    listed = for_teacher(name, study.tune_over)
+    listed, wanted = for_teacher(name, study.tune_over), trials_for(name, study)
     space: Space = listed or {setting: span for setting, span in KINDS[name].ranges.items() if setting not in fixed}
     trials: list[Trial] = []
     errors: list[float] = []
@@ -72,20 +77,20 @@ def run_trials(name: str, judge: Judge, study: Study) -> tuple[list[Trial], list
         errors.extend(judge.errors(name, [base | trial for trial in batch]))
         return errors[-len(batch) :]
 
-    if not (study.tune and listed):
+    if not (wanted and listed):
         # The defaults go first, so that a short search cannot end on something worse.
         run([{setting: base[setting] for setting in space if setting in base}])
-    if not space or len(trials) >= study.tune:
+    if not space or len(trials) >= wanted:
         return trials, errors
     if study.sampler == "grid":
-        run(_grid(space, study.tune - len(trials), judge.seed))
+        run(_grid(space, wanted - len(trials), judge.seed))
         return trials, errors
 
     from eqsmith.fitting.teachers.samplers import Proposals
 
     proposals = Proposals(study.sampler, tuple(space), _RANDOM_TRIALS, judge.seed)
-    while len(trials) < study.tune:
-        points = proposals.ask(min(_BATCH, study.tune - len(trials)))
+    while len(trials) < wanted:
+        points = proposals.ask(min(_BATCH, wanted - len(trials)))
         proposals.tell(run([{key: _at(space[key], share) for key, share in point.items()} for point in points]))
     return trials, errors
 

@@ -26,7 +26,7 @@ def search(task: Task) -> list[Candidate]:
         "seed": task.seed,
     }
     try:
-        equations = WORKER.search(request)
+        equations = WORKER.search(request, task.heartbeat)
     except PySRError as error:
         if engine_names(task.study) == ("pysr",):
             raise

@@ -9,10 +9,12 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from eqsmith.fitting.task import carry_on
 from eqsmith.formulas.errors import InputError
 
 SETTING = "EQSMITH_PYSR_PYTHON"
@@ -87,7 +89,7 @@ class Worker:
         self._failure: BaseException | None = None
         self._idle: threading.Timer | None = None
 
-    def search(self, request: dict[str, Any]) -> list[str]:
+    def search(self, request: dict[str, Any], heartbeat: Callable[[], None] = carry_on) -> list[str]:
         earlier = self._failure
         with self._turn:
             # What ended the search ahead of this one, Ctrl-C above all, ends this one too.
@@ -96,9 +98,12 @@ class Worker:
             if self._idle:
                 self._idle.cancel()
             try:
+                heartbeat()
                 equations = self._ask(request)
+                heartbeat()
             except BaseException as failure:
-                self._failure = failure
+                if isinstance(failure, PySRError | KeyboardInterrupt):
+                    self._failure = failure
                 self._close()
                 raise
             self._idle = threading.Timer(_IDLE_SECONDS, self.stop)

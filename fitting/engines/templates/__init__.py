@@ -41,7 +41,7 @@ def search(task: Task) -> list[Candidate]:
     starts = max(_LEAST_STARTS, round(_STARTS * study.effort))
     candidates = []
     for _, template in _typed(dataset, study):
-        fit = fit_template(template, dataset.columns, dataset.y, starts, task.seed)
+        fit = fit_template(template, dataset.columns, dataset.y, starts, task.seed, task.heartbeat)
         if isfinite(fit.loss):
             candidates.append(template.candidate(fit.values))
     reference = _reference(task)
@@ -51,7 +51,7 @@ def search(task: Task) -> list[Candidate]:
     names = [name for name in map(form_name, study.template) if name] if asked else list(FORMS)
     for template in _catalogue(names, dataset, reference):
         if asked or size(template.expression) <= study.max_size:
-            fit = fit_template(template.within(study), dataset.columns, dataset.y, 1, task.seed)
+            fit = fit_template(template.within(study), dataset.columns, dataset.y, 1, task.seed, task.heartbeat)
             if isfinite(fit.loss):
                 candidates.append(template.within(study).candidate(fit.values))
     return candidates

@@ -4,7 +4,7 @@ The surface is the teacher's strength index over two features, with the other in
 one feature are scaled to one peak and pooled, and that feature's factor is fitted to them.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -87,7 +87,7 @@ def fit_surface(task: Task, reference: Template, starts: int) -> Candidate | Non
     for axis, factor in enumerate((first, second)):
         peak = surface.max() ** (1 / study.separable_power) if axis == carrier else 1.0
         curves = (peak * surface / surface.max(axis=axis, keepdims=True)).compressed()
-        fitted = _best_form(factor.forms, columns, curves, reserved_names(dataset), starts, task.seed)
+        fitted = _best_form(factor.forms, columns, curves, task, starts)
         if fitted is None:
             return None
         parts.append(fitted[0].expression)
@@ -113,16 +113,17 @@ def refit(candidate: Candidate, dataset: Dataset) -> Candidate:
 
 
 def _best_form(
-    forms: Sequence[Template], columns: dict[str, Floats], y: Floats, taken: Collection[str], starts: int, seed: int
+    forms: Sequence[Template], columns: dict[str, Floats], y: Floats, task: Task, starts: int
 ) -> tuple[Candidate, float] | None:
     """The form that fits best, and the multiple of it that does if it has no scale of its own."""
     fits = []
     for form in forms:
-        scale = unused_name("scale", {*taken, *form.constants})
+        scale = unused_name("scale", {*reserved_names(task.dataset), *form.constants})
         scaled = replace(
             form, expression=times(Var(scale), form.expression), constants={scale: Constant(UNSET), **form.constants}
         )
-        fit = fit_template(form if form.own_scale else scaled, columns, y, starts if form.own_scale else 2, seed)
+        fitted, count = (form, starts) if form.own_scale else (scaled, 2)
+        fit = fit_template(fitted, columns, y, count, task.seed, task.heartbeat)
         if np.isfinite(fit.loss):
             cost = (fit.loss + 1e-12) * _PER_NODE ** size(form.expression)
             fits.append((cost, form.candidate(fit.values), fit.values.get(scale, 1.0)))

@@ -4,7 +4,7 @@ A start is drawn at the scale of the data, its linear constants are solved exact
 redrawing a few constants at a time. lmfit then takes each start to its own minimum.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from math import inf
 
 import numpy as np
@@ -13,7 +13,7 @@ from eqsmith.fitting.constants import ConstantFit, Residuals, fit_constants
 from eqsmith.fitting.engines.index import typical
 from eqsmith.fitting.engines.templates.reading import Template
 from eqsmith.fitting.sampling import sample_positions
-from eqsmith.fitting.task import Constant
+from eqsmith.fitting.task import Constant, carry_on
 from eqsmith.formulas.evaluator import Floats, evaluate
 from eqsmith.formulas.expression import Expr, Neg, Power, Product, Sum, Var, call, children, names_in, substitute
 
@@ -23,11 +23,19 @@ _ROUNDS = 5
 _REDRAWS = 20
 _MAX_LINEAR = 12
 _EXACT = 1e-22
+_HUGE = 1e100  # a constant that the tests do not hold can run away
 _EQUAL = 1 + 1e-5
 _UNDEFINED_MISS = 10.0
 
 
-def fit_template(template: Template, columns: Mapping[str, Floats], y: Floats, starts: int, seed: int) -> ConstantFit:
+def fit_template(
+    template: Template,
+    columns: Mapping[str, Floats],
+    y: Floats,
+    starts: int,
+    seed: int,
+    heartbeat: Callable[[], None] = carry_on,
+) -> ConstantFit:
     """The best fit found. Its loss is infinite if no start gave every row a prediction."""
     rows = sample_positions(len(y), _FITTING_ROWS, seed)
     columns = {name: columns[name][rows] for name in names_in(template.expression) if name not in template.constants}
@@ -39,6 +47,7 @@ def fit_template(template: Template, columns: Mapping[str, Floats], y: Floats, s
 
     fits = []
     for start in screen.starts(starts):
+        heartbeat()
         fits.append(descend(template, dict(zip(template.constants, start.tolist(), strict=True)), columns, y[rows]))
         if fits[-1].loss < _EXACT and not negative_exponents(fits[-1]):
             break
@@ -60,7 +69,7 @@ def descend(template: Template, start: Mapping[str, float], columns: Mapping[str
     moved = fit_constants(relative, constants | dict.fromkeys(logged, Constant(1.0)), columns, y, max_steps=15).values
     with np.errstate(over="ignore"):
         moved |= {name: float(start[name] * np.exp(moved[name] - 1)) for name in logged}
-    usable = np.isfinite(list(moved.values())).all()
+    usable = all(abs(value) < _HUGE for value in moved.values())
     return fit_constants(template.expression, template.candidate(moved if usable else start).constants, columns, y)
 
 

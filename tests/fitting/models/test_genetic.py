@@ -90,7 +90,8 @@ def test_candidates_are_ranked_in_float64_on_the_raw_columns(task_for, values_of
     worse, better = (problem.candidate(leaf * factor) for factor in (1.0004, 1.0002))
     losses = [np.mean(np.log(values_of(candidate, task.columns) / task.y) ** 2) for candidate in (worse, better)]
     assert losses[0] == pytest.approx(losses[1], rel=1e-4)
-    assert problem.front([worse, better]) == problem.front([better, worse]) == [better]
+    worse = replace(worse, engine="loses")
+    assert [found.engine for found in problem.front([worse, better]) + problem.front([better, worse])] == ["pysr"] * 2
 
 
 @pytest.mark.parametrize("engine", [genetic, gep])

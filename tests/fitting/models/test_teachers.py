@@ -1,9 +1,9 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 
 from eqsmith.data.prepare import from_arrays
 from eqsmith.data.study import make_study
@@ -75,10 +75,19 @@ def test_the_best_of_several_teachers_comes_first(prepared, beams):
     assert [teacher.name for teacher in train_teachers(dataset, AREA, study, 0)] == ["svr", "decision-tree"]
 
 
+def test_a_named_teacher_is_distilled_and_only_listed_ones_are_tuned(prepared, beams):
+    given = {"teacher": "svr,tree", "distil": "tree", "tune": 3, "tune_folds": 2}
+    dataset, study = prepared(beams, **given, tune_over={"svr": {"C": [1, 3]}})
+    teachers = train_teachers(dataset, AREA, study, 0)
+    assert [(teacher.name, len(teacher.tuning)) for teacher in teachers] == [("decision-tree", 0), ("svr", 3)]
+
+
 @pytest.mark.parametrize("sampler", ["tpe", "gp", "grid"])
 def test_tuning_keeps_its_history_and_does_not_depend_on_the_workers(prepared, beams, sampler):
     dataset, study = prepared(beams, teacher="svr", tune=14, sampler=sampler, teacher_settings={"svr": {"C": 2.0}})
-    (one,), (four,) = (train_teachers(dataset, AREA, replace(study, jobs=jobs), 0) for jobs in (1, 4))
+    (one,) = train_teachers(dataset, AREA, study, 0)
+    with parallel_config("threading", n_jobs=4):
+        (four,) = train_teachers(dataset, AREA, study, 0)
     assert (one.tuning, one.trials) == (four.tuning, four.trials)
     assert len(one.tuning) == (10 if sampler == "grid" else 14)
     assert min(one.tuning) < one.tuning[0]
