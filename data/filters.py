@@ -98,7 +98,7 @@ def _is_among(asked: str, items: Sequence[str], table: Table, negated: bool) -> 
     column = table.column(asked, "--where")
     labels = column.labels()
     present = list(dict.fromkeys(labels.tolist()))
-    wanted = []
+    wanted: list[str] = []
     for item in (tidy_label(item.strip().strip("'\"")) for item in items):
         same = [label for label in present if label.casefold() == item.casefold()]
         if column.is_numeric and (number := written_number(item)):

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -36,6 +37,14 @@ def read_study(path: str | os.PathLike[str]) -> Study:
     if not study.table:
         raise InputError(f'{file} names no table. Add a line such as: table = "tests.csv"')
     return _with_paths(study, lambda text: str(file.parent / text))
+
+
+def study_for(table: str | os.PathLike[str], /, **options: Any) -> Study:
+    """The study of a table, or that of a study.toml with the options that are given overriding the file's."""
+    if Path(table).suffix.lower() != ".toml":
+        return make_study(**{**options, "table": str(table)})
+    given = {name: value for name, value in options.items() if value is not None}
+    return make_study(**{**vars(read_study(table)), **given})
 
 
 def study_toml(study: Study, folder: Path) -> str:

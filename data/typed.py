@@ -21,14 +21,13 @@ from eqsmith.formulas.dimensions import (
 )
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
-from eqsmith.formulas.expression import Expr, Var, names_in
+from eqsmith.formulas.expression import Expr, Var, names_in, substitute
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.names import distinct, listed, make_name, parse_typed
 from eqsmith.formulas.prediction import as_categories, in_own_unit, match_inputs
 from eqsmith.formulas.quantities import Feature, Lookup, Variable
 from eqsmith.formulas.record import Note
-from eqsmith.formulas.restate import rewritten
-from eqsmith.formulas.units import PURE, factors, unit_text
+from eqsmith.formulas.units import PURE, conversion, factors, unit_text
 
 FAR_OFF = 100.0
 _NAMED_UNITS = ("N", "lbf", "kip", "MPa", "psi", "ksi", "N.mm", "N.mm2", "N/mm")
@@ -161,29 +160,37 @@ def adopt(formula: Formula, dataset: Dataset) -> Formula:
     in_own_unit(np.zeros(0), dataset.target, formula.target)
     taken = [quantity.name for quantity in (dataset.target, *dataset.inputs, *dataset.features)]
     shared = {feature.name: feature for feature in dataset.features}
-    own = [item.name for item in (*formula.used_features, *formula.lookups)]
+    own = [*(feature.name for feature in formula.used_features), *(lookup.name for lookup in formula.lookups)]
     fresh = dict(zip(own, distinct(own, taken), strict=True))
     after = {variable.name: matched[variable.name] for variable in formula.used_inputs}
     features = list(dataset.features)
     names: dict[str, Expr] = {name: Var(fresh[name]) for name in own}
+    for variable in formula.used_inputs:
+        names[variable.name] = _converted(Var(after[variable.name].name), after[variable.name].unit, variable.unit)
     for feature in formula.used_features:
-        expression = rewritten(feature.expression, formula.used_inputs, after, names)
+        expression = substitute(feature.expression, names)
         if feature.name in shared and shared[feature.name].expression == expression:
             names[feature.name] = Var(feature.name)
         else:
             features.append(replace(feature, name=fresh[feature.name], expression=expression))
     lookups = []
     for lookup in formula.lookups:
-        if column := after.get(lookup.input):
+        if lookup.input in after:
+            column = after[lookup.input]
             variable = next(variable for variable in formula.inputs if variable.name == lookup.input)
             tested = as_categories(np.array(column.categories, dtype=object), variable, formula)
             coefficients = {new: lookup.coefficients[old] for new, old in zip(column.categories, tested, strict=True)}
             lookups.append(Lookup(fresh[lookup.name], column.name, coefficients))
-    expression = rewritten(formula.expression, formula.used_inputs, after, names, (formula.target, dataset.target))
+    expression = _converted(substitute(formula.expression, names), formula.target.unit, dataset.target.unit)
     adopted = replace(dataset.formula(expression, tuple(lookups)), features=tuple(features), source=formula.source)
     values = adopted.values(dataset.columns)
     ranged = [_with_defined_range(feature, values[feature.name]) for feature in features]
     return replace(adopted, features=tuple(ranged), consistent=bool(is_consistent(adopted)))
+
+
+def _converted(node: Expr, source: str, wanted: str) -> Expr:
+    factor, offset = conversion(source, wanted) if source and wanted else (1.0, 0.0)
+    return scaled(node, factor) + offset if offset else scaled(node, factor)
 
 
 def _with_defined_range(feature: Feature, values: Floats) -> Feature:

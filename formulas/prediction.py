@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +29,7 @@ from eqsmith.formulas.units import convert, spelled
 if TYPE_CHECKING:
     import pandas as pd
 
-    Members = pd.DataFrame | Mapping[str, ArrayLike]
+    Members: TypeAlias = pd.DataFrame | Mapping[str, ArrayLike]
 
 Flags = NDArray[np.bool_]
 
@@ -81,6 +81,15 @@ def in_range(formula: Formula, columns: Mapping[str, ArrayLike]) -> Flags:
     for outside in _breaches(formula, columns).values():
         inside &= ~outside
     return inside
+
+
+def sparsely_tested(formula: Formula, columns: Columns) -> Flags:
+    """Members farther from the middle of the tests than 95% of them are."""
+    values, sparse = formula.values(columns), np.asarray(False)
+    for region in formula.regions:
+        if all(name in values for axis in region.coordinates for name in names_in(axis)):
+            sparse = sparse | (region.distance(values) > region.sparse)
+    return sparse
 
 
 def cautions_for(formula: Formula, columns: Columns, predicted: Floats) -> dict[str, Flags]:

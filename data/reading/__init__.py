@@ -18,10 +18,10 @@ from eqsmith.data.reading.limits import MAX_FILE_BYTES
 from eqsmith.data.reading.table import Kind, Table
 from eqsmith.data.reading.workbook import Workbook, is_workbook
 from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.names import listed
+from eqsmith.formulas.names import candidates, listed
 from eqsmith.formulas.record import Note
 
-__all__ = ["Table", "read_table"]
+__all__ = ["Table", "read_table", "read_test_table"]
 
 _NO_NUMBERS = "it holds no rows of numbers"
 
@@ -41,6 +41,14 @@ def read_table(source: str | PathLike[str] | pd.DataFrame, options: ReadOptions)
         raise InputError(f"Cannot read {shown}: it is too large for the memory of this machine.") from error
     except InputError as error:
         raise InputError(f"Cannot read {shown}: {str(error).removesuffix('.')}.") from error
+
+
+def read_test_table(path: str, options: ReadOptions, sheet: str = "") -> Table:
+    """An independent table. The sheet, header row and units that were given for the main one do not apply."""
+    own = ReadOptions(sheet=sheet, encoding=options.encoding, decimal=options.decimal)
+    table = read_table(path, own)
+    missing = tuple(setting for setting in options.missing if candidates(setting.rpartition("=")[0], table.columns))
+    return read_table(path, replace(own, missing=missing)) if missing else table
 
 
 def _read_file(path: Path, options: ReadOptions) -> Table:

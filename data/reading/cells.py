@@ -31,6 +31,7 @@ _NUMBER = re.compile(
     r"(?:[eE](?P<power>[-+]?\d+)| ?[x×*] ?10\^(?P<tens>[-+]?\d+))? ?(?P<unit>[^\d\s,.+-].*)?",
     re.ASCII,
 )
+_FORMULA_START = re.compile(r"\s*[-=+@']|[\t\r]")
 _LONGEST_NUMBER = 60
 # A superscript digit is a footnote mark or a power, so it must not become one more digit.
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
@@ -61,6 +62,11 @@ def written_number(cell: str) -> Written | None:
         digits, decimal = match["plain"] or re.sub(r"[^\d.,]", "", match["spaces"]), ""
     power = match["power"] or match["tens"]
     return Written(match["sign"] + digits + (f"e{power}" if power else ""), spelled(match["unit"] or ""), decimal)
+
+
+def guarded(text: str) -> str:
+    """Text for a CSV file. An apostrophe keeps a spreadsheet from running it as a formula."""
+    return f"'{text}" if _FORMULA_START.match(text) else text
 
 
 @dataclass(frozen=True)

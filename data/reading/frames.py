@@ -32,4 +32,4 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Table:
 def _cells(series: pd.Series) -> Cells:
     if series.dtype.kind in "fiu":
         return Cells.of_numbers(series.to_numpy(dtype=np.float64, na_value=np.nan))
-    return Cells.of_values(np.where(series.isna(), None, series.to_numpy(dtype=object)).tolist())
+    return Cells.of_values([None if gap else cell for cell, gap in zip(series.tolist(), series.isna(), strict=True)])

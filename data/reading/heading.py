@@ -96,6 +96,8 @@ def find_heading(grid: Grid, first: int, live: Flags, numeric: Flags, header: in
 def _header_among(grid: Grid, rows: list[int], cover: dict[int, int], live: Flags) -> int:
     """Of the fullest rows next to the tests, the one with the shortest words: symbols, not descriptions."""
     full = [row for row in rows if cover[row] >= 0.7 * max(cover[row] for row in rows)]
+    # A row with numbers in it is more likely a test with a slip.
+    full = [row for row in full if not (grid.kinds[row] == Kind.NUMBER).any()] or full
     full = [row for row in full if grid.rows[full[-1]] - grid.rows[row] == full[-1] - row]
     unnamed = live & (np.array(cells_of(grid, full[-1])) == "")
     if full[-1] + 1 in rows and cover[full[-1] + 1] > 1 and (grid.kinds[full[-1] + 1, unnamed] == Kind.TEXT).any():

@@ -1,6 +1,7 @@
 """Rows of means, totals and the like, which are not tests."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from eqsmith.formulas.prediction import Flags
 _PLAIN = (
     r"mean|average|avg|(?:sub-?|grand )?totals?|sum|summe|gesamt|mittel(?:wert)?|moyenne|m[eé]dia|promedio|median"
     r"|min(?:imum|imo)?|max(?:imum|imo)?|st(?:an)?d(?:ard)?\.? ?(?:dev(?:iation)?)?|st\.? ?dev|variance|c\.?o\.?v"
-    r"|coefficient of variation|standardabweichung|среднее|итого|平均值?|均值|最[小大][值値]|标准差|合计|合計|변동계수|평균|합계|최[소대]값?"
+    r"|coefficient of variation|standardabweichung"
+    r"|среднее|итого|平均值?|均值|最[小大][值値]|标准差|合计|合計|변동계수|평균|합계|최[소대]값?"
 )
 # These are also the names of specimens, so they count only next to a plain word.
 _SHORT = r"n|s\.?d|c\.?v|count|range|mode|skewness|kurtosis|σ|μ|q[13]|\d\d?%"
@@ -58,7 +60,7 @@ def summary_rows(columns: list[Cells], numeric: Flags, tests: Ints) -> Flags:
                 or _is_subtotal(_numbers(measured, before), _numbers(measured, tests[[place]])[0])
             )
     if summary.any():
-        near = labelled | np.any([summary_words(cells, short=True)[tests] for cells in columns], axis=0)
+        near: Any = labelled | np.any([summary_words(cells, short=True)[tests] for cells in columns], axis=0)
         near &= (kinds == Kind.TEXT).sum(axis=0) <= (kinds[:, summary] == Kind.TEXT).sum(axis=0).max()
         for _ in range(_TAIL):
             summary[1:] |= summary[:-1] & near[1:]

@@ -47,7 +47,7 @@ class Column:
 
     @property
     def is_numeric(self) -> bool:
-        return self.count > np.count_nonzero(self.has_text)
+        return self.count > int(np.count_nonzero(self.has_text))
 
     def labels(self) -> NDArray[Any]:
         """Each cell as text with tidy spaces, and "" for none."""

@@ -1,5 +1,6 @@
 """Columns that would spoil a formula: labels, other results, predictions, and the target in disguise."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -36,8 +37,9 @@ _OTHER_LOAD = re.compile(
     r"\b(?:ultimate|peak|max|maximum|failure|cracking|crack|residual|collapse) (?:\w+ )?(?:load|moment|force)\b"
 )
 _CODE = re.compile(
-    r"(?:\b|(?<=\b[vpnm]))(?:mc ?(?:20)?\d\d|aci|ec ?[2-9]|eurocode|en ?199\d|aisc|aisi|aashto|csa|jsce|aij|nzs|ceb|csct|mcft"
-    r"|(?:bs|as|gb|is|din|sia|nbr) ?\d{3,5}|pred(?:icted|iction)?|calc(?:ulated)?|theo(?:r\w*)?|fe[am])(?![a-z])|预测|计算值"
+    r"(?:\b|(?<=\b[vpnm]))(?:mc ?(?:20)?\d\d|aci|ec ?[2-9]|eurocode|en ?199\d|aisc|aisi|aashto|csa|jsce|aij"
+    r"|nzs|ceb|csct|mcft|(?:bs|as|gb|is|din|sia|nbr) ?\d{3,5}"
+    r"|pred(?:icted|iction)?|calc(?:ulated)?|theo(?:r\w*)?|fe[am])(?![a-z])|预测|计算值"
 )
 _MAYBE_CODE = re.compile(
     r"(?:\b|(?<=\b[vpnm]))(?:cal|code|model|fib|fe|est(?:imated?)?|num(?:erical)?|sim|analytical|eq)(?![a-z])"
@@ -123,6 +125,10 @@ def _pair(column: Column, target: Column, rows: np.ndarray) -> tuple[Floats, Flo
     return column.numbers[sample], target.numbers[sample]
 
 
+def _ranks(values: Floats) -> Floats:
+    return np.argsort(np.argsort(values)).astype(np.float64)
+
+
 def _correlation(a: Floats, b: Floats) -> float:
     if len(a) < 5 or not (np.ptp(a) and np.ptp(b)):
         return 0.0
@@ -172,10 +178,10 @@ def mentions(column: Column, target: Column) -> bool:
 
 def _restatement(column: Column, target: Column, rows: np.ndarray) -> str:
     values, y = _pair(column, target, rows)
-    if len(y) < 10 or abs(_correlation(np.argsort(np.argsort(values)) - 1.0, np.argsort(np.argsort(y)) - 1.0)) < 0.9:
+    if len(y) < 10 or abs(_correlation(_ranks(values), _ranks(y))) < 0.9:
         return ""
     law = linear_law(Term(values, False), [Term(y, True)]) if y.min() > 0 else None
-    if law is not None and np.isclose(law[0], 1 / np.log([np.e, 10, 2]), rtol=0.01).any():
+    if law is not None and np.isclose(law[0], 1 / np.log([math.e, 10, 2]), rtol=0.01).any():
         return "the logarithm of the target"
     if (law := linear_law(Term(y, False), [Term(values, False)])) is None:
         return ""
