@@ -108,7 +108,6 @@ def _read(path: Path, record: Record) -> ScoredTests:
         dtype=dict.fromkeys(texts, object),
         keep_default_na=False,
         na_values={n: [""] for n in range(len(headers)) if n not in texts},
-        float_precision="round_trip",
         low_memory=False,
     )
 

@@ -169,7 +169,8 @@ def design_parameters(design: Design) -> str:
 
 
 def design_check(value: DesignValue) -> str:
-    return f"{one_line(value.label)}: {share(value.share_below, 1)} of tests fall below it (target {share(value.share_allowed, 1)})."
+    below, allowed = share(value.share_below, 1), share(value.share_allowed, 1)
+    return f"{one_line(value.label)}: {below} of tests fall below it (target {allowed})."
 
 
 def provenance_rows(record: Record) -> tuple[tuple[str, str], ...]:

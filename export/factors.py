@@ -56,14 +56,19 @@ def split(formula: Formula, *, every: bool = False) -> Factored:
     return Splitter(formula).factored(every=every)
 
 
+def all_names(formula: Formula) -> list[str]:
+    quantities = (formula.target, *formula.inputs, *formula.features)
+    return [*(quantity.name for quantity in quantities), *(lookup.name for lookup in formula.lookups)]
+
+
 class Splitter:
     """Names parts of expressions, each with a name that is new to the formula."""
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        quantities = (formula.target, *formula.inputs, *formula.features)
-        self._names = {item.name for item in (*quantities, *formula.lookups)}
-        self._lookalikes = {_bare(name) for name in (*self._names, *(item.symbol for item in quantities))}
+        self._names = set(all_names(formula))
+        symbols = (item.symbol for item in (formula.target, *formula.inputs, *formula.features))
+        self._lookalikes = {_bare(name) for name in (*self._names, *symbols)}
         self._named: list[Feature] = []
         self._letters = {"factor": "k", "term": "T"}
 

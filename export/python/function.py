@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from eqsmith.export import account, checks
 from eqsmith.export.example import example_member, member_columns
-from eqsmith.export.factors import split
+from eqsmith.export.factors import all_names, split
 from eqsmith.export.formats import number, one_line, range_text
 from eqsmith.export.python.printer import PythonPrinter
 from eqsmith.formulas.printer import number_text
@@ -23,7 +23,7 @@ for {label}, {compute}, {low}, {high} in [
 {entries}
 ]:
     try:
-        {x} = {compute}()
+        {x} = float({compute}())
     except TypeError:  # an optional input was not given
         continue
     except (ValueError, ArithmeticError):
@@ -56,8 +56,7 @@ class _Module:
         self.factored = split(formula)
         self.required = formula.used_inputs
         self.optional = tuple(variable for variable in formula.inputs if variable not in self.required)
-        named = (formula.target, *formula.inputs, *formula.lookups, *formula.features, *self.factored.steps)
-        self.printer = PythonPrinter(item.name for item in named)
+        self.printer = PythonPrinter([*all_names(formula), *(step.name for step in self.factored.steps)])
         self.name = self.printer.name
         self.local = {word: self.printer.claim(word) for word in _LOCALS.split()}
 
@@ -68,7 +67,8 @@ class _Module:
         blocks = [self._categories(), self._calculation(), self._warnings(), f"return {self.local['result']}"]
         body = "\n\n".join(filter(None, [self._documentation(), *self.printer.helper_definitions(), *blocks]))
         imports = "import math" + "\nimport warnings" * bool(blocks[2])
-        return f"{heading}\n\nfrom __future__ import annotations\n\n{imports}\n\n\n{self._signature()}\n{_indented(body)}\n"
+        function = f"{self._signature()}\n{_indented(body)}"
+        return f"{heading}\n\nfrom __future__ import annotations\n\n{imports}\n\n\n{function}\n"
 
     def _signature(self) -> str:
         def kind(variable: Variable) -> str:

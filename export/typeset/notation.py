@@ -21,6 +21,7 @@ _SUBSCRIPTED = re.compile(
     r"[A-Z][a-z]|[a-z][A-Za-z]|f[a-z]{2}|[A-Za-z](?:[^\W\d_aeioA-Z]{2}|[^\W\d_aeiouA-Z]{3}|eff?|eq|max|min|tot|ult)"
     r"|[\u0391-\u03c9][A-Za-z]{1,3}"
 )
+_WORDS = frozenset(["fly", "ash", "dry", "agg", "sum", "cut", "fit", "num", "frp", "ggbs", "ph"])
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ def symbol_of(name: str) -> Symbol:
         base, rest = _LETTERS[letters], ""
     elif greek := _GREEK_START.fullmatch(letters):
         base, rest = _LETTERS[greek[1]], greek[2]
-    elif len(letters) == 1 or _SUBSCRIPTED.fullmatch(letters):
+    elif len(letters) > 2 and tails and (letters in _WORDS or not _SUBSCRIPTED.fullmatch(letters)):
+        return Symbol(name)  # words, as in coarse_agg
+    elif len(letters) == 1 or (_SUBSCRIPTED.fullmatch(letters) and letters.lower() not in _WORDS):
         base, rest = letters[0], letters[1:]
-    elif tails and len(letters) > 2:
-        return Symbol(name)  # words, as in fly_ash
     else:
         base, rest = letters, ""
     parts = [rest + head[len(letters) :], *(_LETTERS.get(tail, tail) for tail in tails)]

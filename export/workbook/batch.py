@@ -10,8 +10,9 @@ from eqsmith.export.workbook.cells import DASH, Calculation
 from eqsmith.export.workbook.printer import quoted
 from eqsmith.export.workbook.sheet import BAD, Book, Sheet, cell_format, row_formulas, status_rules
 from eqsmith.export.workbook.status import STATUS, Status
+from eqsmith.formulas.expression import names_in
 
-ROWS = 1000
+ROWS = 500
 _LAST_ROW = 1_048_576
 
 
@@ -67,7 +68,9 @@ def write_batch(book: Book, calculation: Calculation, status: Status) -> None:
         sheet.put(header, column, titled(cell.label, cell.unit), title)
         format_ = cell_format(cell, formula.target, values[cell.key])
         look = style("label", indent=1) if cell.key == STATUS else style("number", num_format=format_)
-        formula_of = formulas(f"IF(COUNTA({given})=0,{DASH},{cell.template})")
+        # A cell that waits for a number shows a dash in an empty row by itself.
+        waits = cell.is_array or (cell.expression is not None and names_in(cell.expression))
+        formula_of = formulas(cell.template if waits else f"IF(COUNTA({given})=0,{DASH},{cell.template})")
         for row in range(first, end + 1):
             value = values[cell.key] if row == first else NO_VALUE
             sheet.calculate(row, column, formula_of(row), value, look, cell.is_array)

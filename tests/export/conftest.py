@@ -1,8 +1,11 @@
 """Sample runs and random formulas, shared by the tests of every exported file."""
 
+import subprocess
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
+import openpyxl
 import pytest
 
 from eqsmith.data.dataset import with_range
@@ -248,3 +251,104 @@ def sample_run():
 @pytest.fixture(scope="session")
 def hostile_texts():
     return HOSTILE_TEXTS
+
+
+@pytest.fixture(scope="session")
+def formula_of():
+    """`formula_of("3*x + 5", x=(1, 9))` gives a Formula for y, whose inputs have those tested ranges or None."""
+
+    def build(text, /, **ranges):
+        ends = {name: map(float, span) if span else (None, None) for name, span in ranges.items()}
+        inputs = tuple(Variable(name=name, low=low, high=high) for name, (low, high) in ends.items())
+        return Formula(target=Variable(name="y"), expression=parse(text, list(ranges)), inputs=inputs)
+
+    return build
+
+
+@pytest.fixture
+def short_batch(monkeypatch):
+    """Spares a test the time of writing and reading hundreds of empty rows."""
+    monkeypatch.setattr("eqsmith.export.workbook.batch.ROWS", 16)
+
+
+@pytest.fixture(scope="session")
+def recalculate(libreoffice, tmp_path_factory):
+    """Takes workbooks as openpyxl holds them, which is without stored values, and gives LibreOffice's values."""
+    profile = tmp_path_factory.mktemp("libreoffice").as_uri()
+
+    def run(*books):
+        folder = tmp_path_factory.mktemp("books")
+        paths = [folder / f"{number}.xlsx" for number in range(len(books))]
+        for book, path in zip(books, paths, strict=True):
+            book.save(path)
+        command = [libreoffice, f"-env:UserInstallation={profile}", "--headless", "--convert-to", "xlsx"]
+        subprocess.run([*command, "--outdir", folder / "done", *paths], check=True, capture_output=True)
+        return [openpyxl.load_workbook(folder / "done" / path.name, data_only=True) for path in paths]
+
+    return run
+
+
+class Workbooks:
+    """Finds things in formula.xlsx as a reader would: by their labels."""
+
+    @staticmethod
+    def open(content, **settings):
+        return openpyxl.load_workbook(BytesIO(content), **settings)
+
+    @staticmethod
+    def beside(sheet, label):
+        """The cell to the right of the first label that is, or begins with the words, `label`."""
+        return next(row[1] for row in sheet.iter_rows() if f"{row[0].value} ".startswith(f"{label} "))
+
+    @staticmethod
+    def column(sheet, title):
+        """The cells under a title, with or without its unit, on the Batch or the Tests sheet."""
+        header = next(row for row in sheet.iter_rows() if row[0].value in ("Member", "Statistic"))
+        top = next(cell for cell in header[1:] if title in (cell.value, str(cell.value).partition(" [")[0]))
+        return [sheet.cell(row, top.column) for row in range(top.row + 1, sheet.max_row + 1)]
+
+    def paste(self, book, columns):
+        for name, values in columns.items():
+            for cell, value in zip(self.column(book["Batch"], name), list(values), strict=False):
+                cell.value = value
+        return book
+
+    def read(self, sheet, title, count):
+        return [cell.value for cell in self.column(sheet, title)[:count]]
+
+    def numbers(self, sheet, title, count):
+        return np.array([x if isinstance(x, int | float) else np.nan for x in self.read(sheet, title, count)])
+
+
+@pytest.fixture(scope="session")
+def books():
+    return Workbooks()
+
+
+@pytest.fixture(scope="session")
+def function_in():
+    """The one function that the text of a formula.py defines."""
+
+    def load(source):
+        module = {"__name__": "formula"}
+        exec(compile(source, "formula.py", "exec"), module)
+        (function,) = (item for item in module.values() if getattr(item, "__module__", "") == "formula")
+        return function
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def compile_latex(pdflatex, tmp_path_factory):
+    """Compiles a document, and gives the log and the path of the PDF."""
+
+    def run(source):
+        path = tmp_path_factory.mktemp("latex") / "formula.tex"
+        path.write_text(source, encoding="utf-8")
+        command = [pdflatex, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", path.name]
+        done = subprocess.run(command, cwd=path.parent, capture_output=True, check=False)
+        log = done.stdout.decode(errors="replace")
+        assert done.returncode == 0, log[-1500:]
+        return log, path.with_suffix(".pdf")
+
+    return run
