@@ -24,7 +24,7 @@ def front(record: Record, labels: Labels) -> Iterator[Chart]:
     relative = all(entry.in_sample and entry.in_sample.mape is not None for entry in record.front)
 
     def error(score: Statistics | None) -> float:
-        value = score and (score.mape if relative else score.rmse)
+        value = None if score is None else score.mape if relative else score.rmse
         return np.nan if value is None else value
 
     canvas = Canvas()
@@ -41,15 +41,18 @@ def front(record: Record, labels: Labels) -> Iterator[Chart]:
     shown = error(record.shown.held_out or record.shown.in_sample)
     axes.plot(record.size, shown, "o", color=RED, fillstyle="none", markersize=9)
     canvas.key("This formula", color=RED, marker="o", fillstyle="none", markersize=7, linestyle="none")
-    reached = [shown]
+    reached = []
     for score in record.teaching.scores if record.teaching else ():
         if record.teaching and score.name == record.teaching.teacher:
             reached.append(error(score.held_out))
             axes.axhline(reached[-1], color=ORANGE, linestyle="--", linewidth=0.9)
             canvas.key("Teacher, held-out", color=ORANGE, linestyle="--", linewidth=0.9)
+    drawn = np.array([value for value in (*held_out, *fitted, *reached) if value < 1e150] or [0.0])
     # The smallest formulas can be so poor that they would flatten the rest.
-    top = np.nanmax([0.0, *reached]) * 3 or np.inf
-    axes.set_ylim(0, min(top, 1.08 * np.nanmax([0.0, *held_out, *fitted, *reached])) or 1)
+    if 0 < 4 * drawn.min() < drawn.max():
+        marks.logarithmic(axes.yaxis, drawn.min() / 1.3, drawn.max() * 1.3, 8)
+    else:
+        axes.set_ylim(0, 1.08 * drawn.max() or 1)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     yield Chart("front", "Size against error", "Each point is one formula of the table.", canvas)
 
@@ -77,19 +80,19 @@ def against_test(name: str, sample: Sample, model: Predictions, labels: Labels, 
         axes.set_xlim(low, high)
     marks.dots_within(axes, y, predicted, (low, high))
     ends = np.array([low, high])
-    axes.plot(ends, ends, color=INK, linewidth=0.7)
+    axes.plot(ends, ends, color=INK, linewidth=0.7, zorder=1)
     if sample.relative:
-        for band, dashes in zip(_bands(y, predicted), ("--", ":"), strict=True):
+        for band, dashes in zip(_bands(y, sample.judged.values), ("--", ":"), strict=True):
             for side in (-1, 1):
-                axes.plot(ends, ends * (1 + side * band / 100), color=GREY, linestyle=dashes, linewidth=0.7)
+                axes.plot(ends, ends * (1 + side * band / 100), dashes, color=GREY, linewidth=0.7, zorder=1)
             canvas.key(f"±{band}%", color=GREY, linestyle=dashes, linewidth=0.7)
     inside = (predicted >= low) & (predicted <= high)
     if len(np.unique(y[inside])) > 2:
         forward, back = (np.log, np.exp) if marks.is_wide(y) else (np.positive, np.positive)
         line = np.polynomial.Polynomial.fit(forward(y[inside]), forward(predicted[inside]), 1)
         tested = np.array([y.min(), y.max()])
-        axes.plot(tested, back(line(forward(tested))), color=RED, linewidth=0.9)
-        canvas.key("Fitted line", color=RED, linewidth=0.9)
+        axes.plot(tested, back(line(forward(tested))), color=RED, linewidth=0.7)
+        canvas.key("Fitted line", color=RED, linewidth=0.7)
     if undefined := int(np.isnan(predicted).sum()):
         caption += f" Tests with no prediction, which are not drawn: {undefined:,}."
     return Chart(name, "Predicted against test", caption, canvas, heading(sample, model))
@@ -115,7 +118,7 @@ def errors(sample: Sample, labels: Labels) -> Iterator[Chart]:
 
 
 def _bands(y: Floats, predicted: Floats) -> tuple[int, int]:
-    """Bands in percent that suit the scatter."""
+    """Bands in percent that suit the scatter of the formula. Other models get the same."""
     off = 100 * np.abs(predicted / y - 1)
     return next(((inner, outer) for inner, outer in ((5, 10), (10, 25)) if np.mean(off <= outer) >= 0.9), (20, 40))
 

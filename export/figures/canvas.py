@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -13,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from eqsmith.export.figures.style import FONT_SIZE, GREY, RED, text_width
 
 COLUMN, PAGE = 252, 518  # 89 mm and 183 mm
-_HEADING, _KEY_ROW, _COLOUR_BAR = 15, 11, 44
+_HEADING, _KEY_ROW = 15, 11
 _BELOW, _LABEL_ROOM, _RIGHT = 29, 13, 10
 
 
@@ -58,7 +59,7 @@ class Canvas:
 
     def key(self, label: str, **style: Any) -> None:
         """An entry of the legend, which stands below the panels."""
-        self._keys.append(Line2D([], [], label=label, **style))
+        self._keys.append(Line2D([], [], label=label, solid_capstyle="butt", **style))
 
     def dot_key(self, label: str, colour: str, marker: str = "o") -> None:
         self.key(label, color=colour, marker=marker, linestyle="none")
@@ -70,19 +71,20 @@ class Canvas:
             bar.set_ticks(colours.get_clim(), labels=ends)
 
     def finish(self, heading: str, simulated: bool) -> Figure:
-        key_width = max((text_width(str(key.get_label())) + 28 for key in self._keys), default=1)
-        keys_across = max(1, int(self.width // key_width))
+        key_widths = [text_width(str(key.get_label())) + 25 for key in self._keys] or [1.0]
+        keys_across = len(key_widths) if sum(key_widths) < self.width else max(1, int(self.width // max(key_widths)))
         keys_height = _KEY_ROW * -(-len(self._keys) // keys_across) + 4 * bool(self._keys)
         panels_height = self._row_height * -(-len(self._panels) // self._across)
         height = keys_height + panels_height + (_HEADING if heading or simulated else 0) + 2
         self.figure.set_size_inches(self.width / 72, height / 72)
-        cell = (self.width - _COLOUR_BAR * bool(self._colour_bar)) / self._across
+        bar_room = _tick_width(self._colour_bar.yaxis) + 28 if self._colour_bar else 0
+        cell = (self.width - bar_room) / self._across
         for number, axes in enumerate(self._panels):
             row, column = divmod(number, self._across)
             self._place(axes, column * cell, keys_height + panels_height - (row + 1) * self._row_height, cell)
         if self._colour_bar:
             bottom = keys_height + _BELOW
-            self._move(self._colour_bar, self.width - _COLOUR_BAR - 3, bottom, 6, panels_height - _BELOW - 4)
+            self._move(self._colour_bar, self.width - bar_room - 2, bottom, 6, panels_height - _BELOW - 4)
         if self._keys:
             self.figure.legend(handles=self._keys, loc="lower center", ncols=keys_across)
         top = 1 - 10 / height
@@ -95,9 +97,10 @@ class Canvas:
         if not axes.axison:
             self._move(axes, x + 2, y + 2, width - 4, self._row_height - 4)
             return
-        ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
-        left = max(map(text_width, ticks), default=0) + 8 + _LABEL_ROOM * bool(axes.get_ylabel())
-        inner_width, inner_height = width - left - _RIGHT, self._row_height - _BELOW - 4
+        left = _tick_width(axes.yaxis) + 8 + _LABEL_ROOM * bool(axes.get_ylabel())
+        # The last tick may stand at the very edge.
+        right = max(_RIGHT, _tick_width(axes.xaxis) / 2 + 1)
+        inner_width, inner_height = width - left - right, self._row_height - _BELOW - 4
         self._move(axes, x + left, y + _BELOW, inner_width, inner_height)
         # A label too long for the panel is centred on the whole width.
         centre = 0.5 if text_width(axes.get_xlabel()) < inner_width else (width / 2 - left) / inner_width
@@ -107,6 +110,10 @@ class Canvas:
     def _move(self, axes: Axes, x: float, y: float, width: float, height: float) -> None:
         across, up = 72 * self.figure.get_size_inches()
         axes.set_position((x / across, y / up, width / across, height / up))
+
+
+def _tick_width(axis: Axis) -> float:
+    return max(map(text_width, axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))), default=0)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
-from eqsmith.export.figures.style import BLUE, INK, ORANGE, PALE, RED, text_width
+from eqsmith.export.figures.style import BLUE, INK, ORANGE, PALE, RED, SHADE, text_width
 from eqsmith.export.figures.view import Labels, Sample, sheets
-from eqsmith.export.formats import number
+from eqsmith.export.formats import number, rounded
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import names_in
+from eqsmith.formulas.expression import Expr, Num, map_children, names_in
 from eqsmith.formulas.insight import Explanations, Matrix
 
 _MOST_COLUMNS = 16
@@ -30,7 +30,7 @@ def distributions(sample: Sample, labels: Labels) -> Iterator[Chart]:
     reference = sample.record.teaching.reference if sample.record.teaching else None
     if sample.relative and reference and names_in(reference) and set(names_in(reference)) <= set(sample.values):
         panels.append(("Strength index", sample.y / evaluate(reference, sample.values)))
-        explained = f" The strength index is {labels.target} over {reference}."
+        explained = f" The strength index is {labels.target} over {_short_numbers(reference)}."
     panels += [(labels.axis(name), sample.columns[name]) for name in inputs]
     for name, shown in sheets("distributions", panels):
         canvas = Canvas.grid(len(shown))
@@ -56,6 +56,10 @@ def correlations(explanations: Explanations, labels: Labels) -> Iterator[Chart]:
         yield _triangle("Spearman", "monotonic", explanations.spearman, explanations.names, labels)
     if len(explanations.inflation) > 1:
         yield _inflation(explanations.inflation, labels)
+
+
+def _short_numbers(node: Expr) -> Expr:
+    return Num(rounded(node.value)) if isinstance(node, Num) else map_children(node, _short_numbers)
 
 
 def _histogram(values: Floats) -> tuple[Floats, Floats]:
@@ -84,7 +88,7 @@ def _triangle(method: str, kind: str, matrix: Matrix, names: tuple[str, ...], la
         value = values[row, column]
         text = f"{value:.2f}".replace("-0.00", "0.00")
         # Small cells have no room for the leading zero.
-        text = marks.minus(text if cell > 24 else text.replace("0.", ".").replace("1.00", "1"))
+        text = marks.minus(text) if cell > 24 else text.replace("0.", ".").replace("1.00", "1.0")
         colour = "white" if abs(value) > 0.7 else INK
         axes.text(column + 0.5, row + 0.63, text, color=colour, ha="center", size=min(7.5, cell * 0.4))
     for place in range(count):
@@ -103,6 +107,7 @@ def _inflation(inflation: dict[str, float | None], labels: Labels) -> Chart:
     colours = [ORANGE if length > _INFLATION_LIMIT else BLUE for length in lengths]
     texts = ["infinite" if factor is None else number(factor, 3) for _, factor in ranked]
     marks.labelled_bars(axes, lengths, texts, colours)
-    marks.guide(axes, x=_INFLATION_LIMIT, dashed=True)
+    axes.axvspan(0, _INFLATION_LIMIT, color=SHADE, linewidth=0, zorder=0)
+    canvas.key(f"Up to {_INFLATION_LIMIT}", color=SHADE, linewidth=7)
     caption = f"Above {_INFLATION_LIMIT}, an input largely follows from the others, so its own effect is uncertain."
     return Chart("variance-inflation", "Variance inflation", caption, canvas)

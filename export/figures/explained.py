@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 
 from eqsmith.data.dataset import Ints
 from eqsmith.data.scored import ScoredTests
+from eqsmith.export.account import MAX_SHOWN_TESTS
 from eqsmith.export.figures import marks
-from eqsmith.export.figures.view import PANEL_TESTS, Labels, Sample, spaced
+from eqsmith.export.figures.view import Labels, Sample, spaced
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.insight import Explanations
 from eqsmith.formulas.record import Record
@@ -16,7 +17,7 @@ def explained_rows(tests: ScoredTests) -> Ints:
     if not tests.shap:
         return np.empty(0, dtype=np.int64)
     positions = np.flatnonzero(np.logical_and.reduce([np.isfinite(values) for values in tests.shap.values()]))
-    return positions[spaced(len(positions), PANEL_TESTS)]
+    return positions[spaced(len(positions), MAX_SHOWN_TESTS)]
 
 
 class Explained:

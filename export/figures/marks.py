@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, PALE, RED
 from eqsmith.export.formats import number
@@ -105,16 +105,25 @@ def is_wide(values: Floats) -> bool:
     return bool(len(known) and known.min() > 0 and known.max() > _WIDE_SPAN * known.min())
 
 
+def round_values(low: float, high: float, most: int) -> list[float]:
+    """At most `most` round numbers between two positive ones, about evenly spaced in their logarithms."""
+    if high < 6 * low:
+        ticks = MaxNLocator(most - 1, steps=(1, 2, 5, 10)).tick_values(low, high)
+        return [tick for tick in ticks if low <= tick <= high]
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        values = [value for value in np.outer(decades, steps).ravel() if low <= value <= high]
+        if len(values) <= most:
+            return values
+    return values[:: -(-len(values) // most)]
+
+
 def logarithmic(axis: Axis, low: float, high: float, most: int = 6) -> None:
-    """A logarithmic scale from `low` to `high`, with at most about `most` ticks in plain numbers."""
+    """A logarithmic scale from `low` to `high`, with ticks in plain numbers."""
     which = "x" if axis is axis.axes.xaxis else "y"
     axis.axes.set(**{f"{which}scale": "log"})
-    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
-    for steps in (np.arange(1, 10, 0.1), np.arange(1, 10, 0.5), np.arange(1, 10), (1, 2, 5), (1, 3), (1,)):
-        ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
-        if len(ticks) <= most:
-            break
-    axis.set_ticks(ticks[:: -(-len(ticks) // most) or 1])
+    long_labels = which == "x" and not 1e-3 < low < high < 1e5
+    axis.set_ticks(round_values(low, high, most - long_labels))
     axis.set_major_formatter(FuncFormatter(lambda value, _: minus(number(value))))
     axis.set_minor_locator(NullLocator())
     axis.axes.set(**{f"{which}lim": (low, high)})

@@ -12,7 +12,7 @@ from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
 from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, SHADE
 from eqsmith.export.figures.view import Labels, sheets
-from eqsmith.export.formats import number, share
+from eqsmith.export.formats import number, rounded, share
 from eqsmith.formulas.evaluator import Floats, evaluate
 from eqsmith.formulas.expression import names_in
 from eqsmith.formulas.formula import Formula, with_features
@@ -51,8 +51,12 @@ def surface(found: Surface, formula: Formula, labels: Labels, heading: str) -> I
     axes = canvas.panel(labels.axis(found.x), labels.axis(found.y))
     axes.locator_params(nbins=4)
     low, high = np.nanmin(teacher), np.nanmax(teacher)
-    levels = MaxNLocator(8, steps=(1, 2, 2.5, 5, 10)).tick_values(low, high)
-    canvas.colour_bar(axes.contourf(x, y, teacher, levels, cmap=_HEIGHTS), labels.axis(labels.target))
+    if marks.is_wide(teacher):
+        levels = [rounded(0.95 * low, 2), *marks.round_values(1.2 * low, high / 1.2, 8), rounded(1.05 * high, 2)]
+    else:
+        levels = list(MaxNLocator(8, steps=(1, 2, 2.5, 5, 10)).tick_values(low, high))
+    filled = axes.contourf(x, y, teacher, levels, colors=_HEIGHTS(np.linspace(0, 1, len(levels) - 1)))
+    canvas.colour_bar(filled, labels.axis(labels.target))
     own = _formula_at(formula, {**found.held, found.x: x, found.y: y}, x.shape)
     if crossed := [level for level in levels if (own < level).any() and (own > level).any()]:
         lines = axes.contour(x, y, own, crossed, colors=BLUE, linewidths=0.9, linestyles="solid")

@@ -1,6 +1,7 @@
 """The formula beside its teachers and the formulas that it was compared with."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def radar(record: Record) -> Iterator[Chart]:
     own = record.shown.held_out or record.shown.in_sample
     models = [("Formula", own)] if own else []
     models += [(score.name, score.held_out) for score in (record.teaching.scores if record.teaching else ())]
-    models += [(other.name, other.statistics) for other in record.comparisons]
+    models += [(other.name + _mark(record), other.statistics) for other in record.comparisons]
     models = models[:_MOST_MODELS]
     spokes = {}
     for label, (figure, rising) in _SPOKES.items() if len(models) > 1 else ():
@@ -53,17 +54,18 @@ def radar(record: Record) -> Iterator[Chart]:
         axes.plot([0, x], [0, y], color=SHADE, linewidth=0.7)
         axes.text(1.2 * x, 1.12 * y, label, ha="center", va="center")
     for number, ((name, _), radii) in enumerate(zip(models, np.array(list(spokes.values())).T, strict=True)):
-        style = series_style(number) | {"markersize": 3, "linewidth": 0.8 if number else 1.6}
+        style = series_style(number, markersize=3, linewidth=0.8 if number else 1.6)
         closed = np.append(radii, radii[0])
         axes.plot(closed * across, closed * up, zorder=3 if number else 4, **style)
         canvas.key(shortened(name, 95), **style)
     axes.set(xlim=(-1.48, 1.48), ylim=(-1.2, 1.2), aspect="equal")
     caption = "Each statistic relative to the best model, which is on the rim; k and k′ by their nearness to 1."
-    yield Chart("radar", "Radar chart", caption + _mixed_note(record), canvas, basis(record))
+    yield Chart("radar", "Radar chart", caption, canvas, _heading(record))
 
 
 def spreads(sample: Sample, labels: Labels) -> Iterator[Chart]:
-    models = (sample.judged, *sample.teachers, *sample.comparisons)[:_MOST_MODELS]
+    compared = (replace(other, name=other.name + _mark(sample.record)) for other in sample.comparisons)
+    models = (sample.judged, *sample.teachers, *compared)[:_MOST_MODELS]
     if len(models) < 2:
         return
     yield from _taylor(sample, models)
@@ -73,8 +75,8 @@ def spreads(sample: Sample, labels: Labels) -> Iterator[Chart]:
     marks.boxes(axes, [np.clip(group, *window) for group in errors])
     marks.guide(axes, x=sample.perfect, dashed=True)
     axes.set_xlim(window)
-    caption = "Quartiles and median; whiskers reach 1.5 box lengths at most." + _mixed_note(sample.record)
-    yield Chart("error-box-plots", "Box plots of the errors", caption, canvas, basis(sample.record))
+    caption = "Quartiles and median; whiskers reach 1.5 box lengths at most."
+    yield Chart("error-box-plots", "Box plots of the errors", caption, canvas, _heading(sample.record))
 
 
 def fold_scores(record: Record) -> Iterator[Chart]:
@@ -130,7 +132,7 @@ def _taylor(sample: Sample, models: tuple[Predictions, ...]) -> Iterator[Chart]:
     axes.plot(1, 0, "*", color=INK, markersize=7, clip_on=False)
     canvas.dot_key("Tests", INK, "*")
     for number, (spread, correlation) in drawn.items():
-        style = series_style(number) | {"linestyle": "none", "markersize": 5, "markeredgecolor": "white"}
+        style = series_style(number, linestyle="none", markersize=6, markeredgecolor="white", markeredgewidth=0.4)
         place = spread * correlation, spread * np.sqrt(max(0, 1 - correlation**2))
         axes.plot(*place, zorder=3 if number else 4, clip_on=False, **style)
         canvas.key(shortened(models[number].name, 95), **style)
@@ -139,8 +141,13 @@ def _taylor(sample: Sample, models: tuple[Predictions, ...]) -> Iterator[Chart]:
     caption = "Nearer the star is better: dotted arcs give the centred RMS error over the SD of the tests."
     if missing := [model.name for number, model in enumerate(models) if number not in drawn]:
         caption += f" Off the diagram: {', '.join(missing)}."
-    yield Chart("taylor", "Taylor diagram", caption + _mixed_note(sample.record), canvas, basis(sample.record))
+    yield Chart("taylor", "Taylor diagram", caption, canvas, _heading(sample.record))
 
 
-def _mixed_note(record: Record) -> str:
-    return " Compared formulas are scored on all tests." * bool(record.comparisons and record.shown.held_out)
+def _mark(record: Record) -> str:
+    """Sets compared formulas, of which nothing was held out, apart from the other models."""
+    return " *" * bool(record.comparisons and record.shown.held_out)
+
+
+def _heading(record: Record) -> str:
+    return basis(record) + "; * all tests" * bool(_mark(record))

@@ -17,21 +17,22 @@ _MOST_ROWS = 9
 def single_tests(shap: Explained) -> Iterator[Chart]:
     """The tests that were predicted worst, typically and best, by the teacher's held-out error."""
     sample, teaching = shap.sample, shap.sample.record.teaching
-    teacher = next((model for model in sample.teachers if teaching and model.name == teaching.teacher), None)
-    errors = sample.errors(teacher or sample.judged)
-    misses = np.nan_to_num(np.abs(np.log(errors) if sample.relative else errors), nan=np.inf)
-    order = np.argsort(misses, kind="stable")
-    judge = "the teacher" if teacher else "the formula"
+    judge = next((model for model in sample.teachers if teaching and model.name == teaching.teacher), sample.judged)
+    errors = sample.errors(judge)
+    order = np.argsort(np.abs(np.log(errors) if sample.relative else errors), kind="stable")  # NaN comes last
     cases = {"worst": order[-1], "typical": order[len(order) // 2], "best": order[0]}
+    headings = {
+        case: f"Row {sample.rows[place]}, {'a' if case == 'typical' else 'the'} {case} prediction"
+        for case, place in cases.items()
+    }
     for case, place in cases.items():
-        which = f"Row {sample.rows[place]}, {'a' if case == 'typical' else 'the'} {case} prediction"
-        caption = f"{which} of {judge} among the explained tests, judged while the test was held out."
-        yield Chart(f"shap-waterfall-{case}", "SHAP waterfall", caption, _waterfall(shap, place), which)
-        if case == "worst":
-            force = Chart(
-                "shap-force", "SHAP force plot", f"{which}: red raises it, blue lowers it.", _force(shap, place), which
-            )
-    yield force
+        caption = (
+            f"{headings[case]} among the explained tests: while it was held out, it got "
+            f"{number(judge.values[place], 3)}. The figure is of the teacher fitted to all tests."
+        )
+        yield Chart(f"shap-waterfall-{case}", "SHAP waterfall", caption, _waterfall(shap, place), headings[case])
+    caption = f"{headings['worst']}: red raises it, blue lowers it."
+    yield Chart("shap-force", "SHAP force plot", caption, _force(shap, cases["worst"]), headings["worst"])
 
 
 def _parts(shap: Explained, place: int) -> tuple[list[str], Floats]:

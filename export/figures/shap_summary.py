@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
 from eqsmith.export.figures.explained import Explained
-from eqsmith.export.figures.style import GREY
+from eqsmith.export.figures.style import BLUE, GREY, RED
 from eqsmith.export.figures.view import sheets, spaced
 from eqsmith.formulas.evaluator import Floats
 
@@ -64,8 +64,8 @@ def _dependence(shap: Explained) -> Iterator[Chart]:
             marks.guide(axes, y=0)
             shades = marks.shades_of(shap.inputs[partner]) if partner and coloured else np.full(len(x), np.nan)
             marks.coloured_dots(axes, x, values, shades, size=2.2)
-        canvas.dot_key("Low", marks.LOW_TO_HIGH(0.0))
-        canvas.dot_key("High", marks.LOW_TO_HIGH(1.0))
+        canvas.dot_key("Low", BLUE)
+        canvas.dot_key("High", RED)
         caption = "The effect of each input against its value, coloured by the input with which it interacts most."
         yield Chart(file, "SHAP dependence", caption, canvas, shap.heading)
 
@@ -88,7 +88,7 @@ def _decision(shap: Explained) -> Chart:
     # From the base value at the bottom, the least important input first.
     paths = shap.in_unit(np.cumsum(np.vstack([np.zeros(len(order)), values[::-1, order]]), axis=0))
     heights = np.arange(len(names), -1, -1) - 0.5
-    canvas, axes = Canvas.rows(names, shap.prediction_axis, pitch=max(15, 80 / len(names)))
+    canvas, axes = Canvas.rows(names, shap.prediction_axis, pitch=max(15, 130 / len(names)))
     lines = [np.column_stack([path, heights]) for path in paths.T]
     axes.add_collection(LineCollection(lines, colors=marks.LOW_TO_HIGH(np.linspace(0, 1, len(lines))), linewidths=0.6))
     axes.axvline(paths[0, 0], color=GREY, linewidth=0.6)

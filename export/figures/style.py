@@ -7,7 +7,7 @@ from eqsmith.export.figures.svg import END, ITALIC, SUBSCRIPT
 
 BLUE, ORANGE, GREEN, RED = "#0b66a8", "#d97a00", "#00875f", "#b3261e"
 INK, GREY, PALE, SHADE = "#1c2530", "#59636e", "#9cc3e0", "#e6e8eb"
-COLOURS = (BLUE, ORANGE, GREEN, "#b0539a", "#56b4e9", "#7a5230", GREY)
+COLOURS = (ORANGE, GREEN, "#b0539a", "#56b4e9", "#7a5230", GREY, RED)
 MARKERS = "osD^vP"
 FONT_SIZE = 8
 
@@ -55,9 +55,10 @@ SETTINGS: dict[Any, Any] = {
 }
 
 
-def series_style(number: int) -> dict[str, Any]:
-    """A colour and a marker for each of several models."""
-    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+def series_style(number: int, **others: Any) -> dict[str, Any]:
+    """A colour and a marker for each of several models. Only the first is blue."""
+    colour = COLOURS[(number - 1) % len(COLOURS)] if number else BLUE
+    return {"color": colour, "marker": MARKERS[number % len(MARKERS)], **others}
 
 
 def text_width(text: str) -> float:
@@ -70,4 +71,4 @@ def _letter_width(letter: str) -> float:
         return 0.0
     if letter in "mwMW%&@—…" or east_asian_width(letter) in "WF":
         return 0.95
-    return 0.3 if letter in " .,:;/()[]fijlrtI'" else 0.68 if letter.isupper() else 0.56
+    return 0.3 if letter in " .,:;/()[]fijlrtI'" else 0.58 if letter.islower() or letter.isdigit() else 0.72

@@ -6,15 +6,15 @@ import numpy as np
 
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
-from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, PALE, RED, SHADE, series_style
+from eqsmith.export.figures.style import BLUE, INK, ORANGE, PALE, RED, SHADE, series_style
 from eqsmith.export.figures.view import Labels, Sample, file_name, sheets, shortened, spaced
-from eqsmith.export.formats import number, share
+from eqsmith.export.formats import NO_VALUE, number, share
 from eqsmith.formulas.insight import INTERVAL_LEVEL, LOWER, UPPER, DirectionAudit, Importance, TeacherScore, Teaching
 from eqsmith.formulas.record import Record
 
 _MOST_INPUTS = 20
 _INTERVAL_TESTS = 80
-_DIRECTIONS = {"increasing": "↗ rises", "decreasing": "↘ falls", "mixed": "↕ mixed", "flat": "→ flat", None: ""}
+_DIRECTIONS = {"increasing": "↗ rises", "decreasing": "↘ falls", "mixed": "↕ mixed", "flat": "→ flat", None: NO_VALUE}
 _IMPORTANCES = {
     "permutation": ("importance-permutation", "Permutation importance", "The harm done by shuffling each input."),
     "SHAP": ("shap-bar", "SHAP importance", "How far each input moves a prediction, on average."),
@@ -50,7 +50,7 @@ def own_importances(teaching: Teaching, labels: Labels) -> Iterator[Chart]:
     canvas, axes = Canvas.rows(list(map(labels.symbol, names)), "Share of the model's own importance")
     axes.grid(axis="y", color=SHADE, linewidth=0.6)
     for place, (score, own) in enumerate(zip(scores, shares, strict=True)):
-        style = series_style(place) | {"linestyle": "none", "fillstyle": "none"}
+        style = series_style(place, linestyle="none", fillstyle="none")
         axes.plot([own.get(name, 0) for name in names], range(len(names)), **style)
         canvas.key(shortened(score.name, 95), **style)
     caption = "An input on which the models agree is more likely to matter."
@@ -109,17 +109,18 @@ def intervals(sample: Sample, labels: Labels) -> Iterator[Chart]:
         if teacher.name + LOWER not in sample.tests.teachers:
             continue
         order = np.argsort(teacher.values, kind="stable")[spaced(len(sample.y), _INTERVAL_TESTS)]
-        lower, upper = (sample.tests.teachers[teacher.name + end][sample.positions][order] for end in (LOWER, UPPER))
-        y, rank = sample.y[order], np.arange(1.0, len(order) + 1)
+        ends = (sample.tests.teachers[teacher.name + end][sample.positions] for end in (LOWER, UPPER))
+        # Beside the prediction, as the intervals would vanish on the scale of the target.
+        beside = np.divide if sample.relative else np.subtract
+        y, lower, upper = (beside(values, teacher.values)[order] for values in (sample.y, *ends))
+        rank = np.arange(1.0, len(order) + 1)
         canvas = Canvas()
-        axes = canvas.panel("Tests, by rising prediction", labels.axis(labels.target))
-        marks.suit_scale(axes.yaxis, np.concatenate([y, lower, upper]))
-        axes.vlines(rank, lower, upper, color=PALE, linewidth=1.8)
-        axes.plot(rank, teacher.values[order], color=BLUE, linewidth=0.8)
+        axes = canvas.panel("Tests, by rising prediction", sample.error_label(labels))
+        axes.vlines(rank, lower, upper, color=PALE, linewidth=1.8, zorder=1)
+        marks.guide(axes, y=sample.perfect)
         canvas.key(f"{share(INTERVAL_LEVEL)} interval", color=PALE, linewidth=4)
-        canvas.key("Prediction", color=BLUE, linewidth=0.8)
         inside = (y >= lower) & (y <= upper)
-        for label, chosen, colour in (("Test inside", inside, GREY), ("Test outside", ~inside, ORANGE)):
+        for label, chosen, colour in (("Inside", inside, BLUE), ("Outside", ~inside, ORANGE)):
             marks.dots(axes, rank[chosen], y[chosen], colour, size=2.6, layers=1)
             canvas.dot_key(label, colour)
         caption = f"The intervals of {teacher.name} for {len(order)} tests, evenly spaced."

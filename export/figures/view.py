@@ -52,8 +52,10 @@ def spaced(total: int, most: int) -> Ints:
 
 def sheets(stem: str, items: Sequence[Item]) -> Iterator[tuple[str, Sequence[Item]]]:
     """Items shared out over figures of a few panels, each with the name of its file."""
-    for number, start in enumerate(range(0, len(items), _PANELS), 1):
-        yield stem if number == 1 else f"{stem}-{number}", items[start : start + _PANELS]
+    count = -(-len(items) // _PANELS)
+    each = 2 * -(-len(items) // (2 * count or 1))  # full rows of two
+    for number in range(count):
+        yield f"{stem}-{number + 1}" if number else stem, items[number * each : (number + 1) * each]
 
 
 class Labels:

@@ -57,7 +57,7 @@ def _used_lookups(formula: Formula) -> list[Lookup]:
 
 
 def _as_text(value: object) -> object:
-    return formats.one_line(value) if type(value) is str else value
+    return formats.one_line(value) if type(value) is str and not value.isprintable() else value
 
 
 @cache

@@ -7,9 +7,10 @@ import numpy as np
 from eqsmith.data.scored import ScoredTests
 from eqsmith.export import account
 from eqsmith.export.account import Table
-from eqsmith.export.formats import NO_VALUE, fixed, listed, number, percent, share, unit_text, with_unit
+from eqsmith.export.formats import NO_VALUE, fixed, number, percent, share, unit_text, with_unit
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import Statistics
+from eqsmith.formulas.names import listed
 from eqsmith.formulas.record import Record
 
 MOST_STUDIES = 500
@@ -34,6 +35,10 @@ def measure(score: Statistics | None) -> str:
     return "RMSE" if score and score.mape is None else "MAPE"
 
 
+def headline_basis(record: Record) -> str:
+    return _held_out(record) if record.shown.held_out else _in_sample(record)
+
+
 def other_splits(record: Record) -> Table | None:
     if not (record.validation and record.validation.others):
         return None
@@ -42,11 +47,10 @@ def other_splits(record: Record) -> Table | None:
 
 def rivals(record: Record, *, full: bool = False) -> Table | None:
     """The formula, its teachers and the compared formulas. In `full`, every statistic, in-sample ones too."""
-    entry, fitted = record.shown, account.was_fitted(record)
-    held = "unseen studies" if record.validation and record.validation.by_study else account.SAME_LABORATORIES
+    entry, held = record.shown, _held_out(record)
     scores = [(f"This formula, {held}", entry.held_out)]
     if full or not entry.held_out:
-        scores.append((f"This formula, {'in-sample' if fitted else 'all tests'}", entry.in_sample))
+        scores.append((f"This formula, {_in_sample(record)}", entry.in_sample))
     scores.append(("This formula, independent table", entry.independent if full else None))
     for teacher in record.teaching.scores if record.teaching else ():
         scores.append((f"{teacher.name}, {held}", teacher.held_out))
@@ -141,6 +145,14 @@ def columns(record: Record, tests: ScoredTests | None) -> Table | None:
         if variable.name in numbers and not variable.categories
     )
     return Table(("Column", "Least", "Most", "Mean", "SD", "Skewness", "Excess kurtosis"), rows)
+
+
+def _held_out(record: Record) -> str:
+    return "unseen studies" if record.validation and record.validation.by_study else account.SAME_LABORATORIES
+
+
+def _in_sample(record: Record) -> str:
+    return "in-sample" if account.was_fitted(record) else "all tests"
 
 
 def _moments(values: Floats) -> tuple[str, ...]:

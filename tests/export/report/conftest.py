@@ -12,32 +12,33 @@ from eqsmith.formulas.parser import parse
 
 
 @pytest.fixture(scope="module")
-def browser(chromium):
+def tab(chromium):
     api = pytest.importorskip("playwright.sync_api")
     with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        events = []
+        page.on("pageerror", lambda error: events.append(str(error)))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("request", lambda request: events.append(request.url))
+        yield page, events
 
 
 @pytest.fixture
-def open_page(browser, tmp_path):
+def open_page(tab, tmp_path):
     """Opens a page from a file. The test fails on any script error or further request."""
-    context = browser.new_context(offline=True)
-    faults = []
+    page, events = tab
+    events.clear()
+    file = tmp_path / "report.html"
 
     def opened(html, width=1280, height=800):
-        file = tmp_path / f"report-{len(context.pages)}.html"
         file.write_bytes(html)
-        page = context.new_page()
+        page.emulate_media(media="screen")
         page.set_viewport_size({"width": width, "height": height})
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
         page.goto(file.as_uri())
         return page
 
     yield opened
-    context.close()
-    assert not faults
+    assert set(events) == {file.as_uri()}
 
 
 def _teaching(record, tests, rng):
