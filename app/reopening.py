@@ -3,7 +3,6 @@
 import logging
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 from eqsmith import __version__
 from eqsmith.data.scored import ScoredTests
@@ -16,30 +15,30 @@ from eqsmith.formulas.insight import Origin
 from eqsmith.formulas.published import FORMULAS
 from eqsmith.formulas.record import Assessment, Provenance, Record
 from eqsmith.formulas.storage import read_record
+from eqsmith.data.restate import restate_tests
+from eqsmith.formulas.restate import restate, restated_sizes
 from eqsmith.result import Result
 
 _log = logging.getLogger("eqsmith")
 
 
-def reopen(source: str, *, pick: int | None = None, units: Any = None, with_tests: bool = True) -> Result:
+def reopen(source: str, *, pick: int | None = None, units: str | None = None, with_tests: bool = True) -> Result:
     """`source` is a formula.json, the folder that holds one, or the name of a published formula."""
-    path = Path(source)
-    if source in FORMULAS and not path.is_file():
-        record, tests, study = _published(source), None, None
-    else:
-        path = _record_file(path)
-        record = read_record(path)
-        tests = _tests_beside(path, record) if with_tests else None
-        study = _study_beside(path, record)
+    record, path = find_record(source), _record_file(source)
+    tests = _tests_beside(path, record) if path and with_tests else None
+    study = _study_beside(path, record) if path else None
     if pick is not None:
         record = record.pick(pick)
     if units is not None:
-        from eqsmith.data.restate import restate_tests
-        from eqsmith.formulas.restate import restate
-
-        before, record = record, restate(record, str(units))
-        tests = tests and restate_tests(tests, before.formula, record.formula)
+        before, record = record, restate(record, units)
+        tests = tests and restate_tests(tests, before.formula, record.formula, restated_sizes(before, record))
     return Result(record, tests, study)
+
+
+def find_record(source: str) -> Record:
+    """The record alone, of anything that `reopen` takes."""
+    path = _record_file(source)
+    return read_record(path) if path else _published(source)
 
 
 def _published(name: str) -> Record:
@@ -49,8 +48,12 @@ def _published(name: str) -> Record:
     return Record(front=(entry,), size=formula.size, recommended=formula.size, provenance=provenance)
 
 
-def _record_file(path: Path) -> Path:
+def _record_file(source: str) -> Path | None:
+    """None for a published formula."""
+    path = Path(source)
     try:
+        if source in FORMULAS and not path.is_file():
+            return None
         if path.is_dir():
             return path / RECORD_FILE
         if path.suffix or path.exists():

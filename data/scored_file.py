@@ -5,13 +5,13 @@ Columns go by position up to the target, so that a user's column may have any he
 
 import csv
 import math
-import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eqsmith.data.reading.cells import guarded
 from eqsmith.data.scored import ScoredTests
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
@@ -24,7 +24,6 @@ from eqsmith.formulas.record import Record
 _ENCODING = "utf-8-sig"
 _ROW, _STUDY, _FOLD = "source_row", "study", "fold"
 _HELD_OUT, _TEACHER, _SHAP = "held_out_size_", "teacher_", "shap_"
-_FORMULA_START = re.compile(r"\s*[-=+@']|[\t\r]")
 _CELLS_AT_A_TIME = 200_000
 # A file that a spreadsheet saved again has lost a few digits.
 _TOLERANCE = 1e-7
@@ -35,7 +34,7 @@ def write_tests(path: Path, record: Record, tests: ScoredTests) -> None:
     step = max(1, _CELLS_AT_A_TIME // len(columns))
     with path.open("w", encoding=_ENCODING, newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(_guarded(header) for header, _ in columns)
+        writer.writerow(guarded(header) for header, _ in columns)
         for start in range(0, len(tests.y), step):
             writer.writerows(zip(*(_cells(values[start : start + step]) for _, values in columns), strict=True))
 
@@ -78,15 +77,10 @@ def _header(variable: Variable) -> str:
     return header if unit == variable.unit or not variable.unit else f"{words or variable.name} [{variable.unit}]"
 
 
-def _guarded(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the text as a formula."""
-    return f"'{text}" if _FORMULA_START.match(text) else text
-
-
 def _cells(values: NDArray[Any]) -> list[Any]:
     if values.dtype.kind == "f":
         return [value if value == value else "" for value in values.tolist()]
-    return values.tolist() if values.dtype.kind in "iu" else [_guarded(str(text)) for text in values.tolist()]
+    return values.tolist() if values.dtype.kind in "iu" else [guarded(str(text)) for text in values.tolist()]
 
 
 def _read(path: Path, record: Record) -> ScoredTests:

@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eqsmith.export.formats import NO_VALUE, fixed, listed, number, one_line, percent, share, titled, with_unit
+from eqsmith.export.formats import NO_VALUE, fixed, number, one_line, percent, share, titled, with_unit
 from eqsmith.formulas.evidence import Design, DesignValue, Statistics
 from eqsmith.formulas.formula import Formula
+from eqsmith.formulas.names import listed
 from eqsmith.formulas.quantities import Interval, Quantity, Variable
 from eqsmith.formulas.record import Record
 
@@ -114,12 +115,29 @@ def interval_sentence(formula: Formula) -> str:
 
 
 def proved(record: Record) -> tuple[str, ...]:
-    """A sentence for each claim that was required, and for each other that holds. Failures come first."""
-    proofs = [proof for proof in record.shown.proofs if proof.required or proof.outcome == "proved"]
-    proofs.sort(key=lambda proof: proof.outcome == "proved")
-    lead = {"proved": "Proved", "refuted": "Fails", "undecided": "Not proved"}
-    sentences = tuple(f"{lead[proof.outcome]}: {one_line(proof.message)}" for proof in proofs)
-    return sentences or ("Nothing was proved about this formula here.",)
+    """Each claim that was required or that holds, with failures first, and then the inputs with no one direction."""
+    proofs = sorted(record.shown.proofs, key=lambda proof: proof.outcome == "proved")
+    leads = {"proved": "Proved", "refuted": "Fails", "undecided": "Not proved"}
+    # Sentences that differ only in their input become one.
+    subjects: dict[tuple[str, str], list[str]] = {}
+    open_directions: dict[str, set[str]] = {}
+    for proof in proofs:
+        is_direction = proof.claim in ("increasing", "decreasing")
+        if proof.required or proof.outcome == "proved":
+            sentence = f"{leads[proof.outcome]}: {one_line(proof.message)}"
+            start, found, end = sentence.partition(f" with {proof.subject} ")
+            key = (f"{start} with ", f" {end}") if found and is_direction else (sentence, "")
+            subjects.setdefault(key, []).extend([proof.subject] if key[1] else [])
+        elif is_direction:
+            open_directions.setdefault(proof.subject, set()).add(proof.outcome)
+    sentences = [start + _all(names) + end for (start, end), names in subjects.items()]
+    settled = {proof.subject for proof in proofs if proof.outcome == "proved"}
+    unsettled = {name: outcomes for name, outcomes in open_directions.items() if name not in settled}
+    if mixed := [name for name, outcomes in unsettled.items() if outcomes == {"refuted"}]:
+        sentences.append(f"No one direction: The formula neither always rises nor always falls with {_all(mixed)}.")
+    if undecided := [name for name in unsettled if name not in mixed]:
+        sentences.append(f"Not proved: Whether the formula keeps one direction with {_all(undecided)} is undecided.")
+    return tuple(sentences) or ("Nothing was proved about this formula here.",)
 
 
 def units_caveat(formula: Formula) -> str:
@@ -160,7 +178,11 @@ def meaning(quantity: Quantity) -> str:
 def design_entry(design: Design) -> str:
     """Which value of each input to enter for a design value."""
     groups = {kind: [name for name, own in design.enter.items() if own == kind] for kind in ("mean", "nominal")}
-    parts = [f"{kind} values of {listed(names)}" for kind, names in groups.items() if names]
+    parts = [
+        f"{kind} values of {'all inputs' if len(names) == len(design.enter) else _all(names)}"
+        for kind, names in groups.items()
+        if names
+    ]
     return f"Enter {', and '.join(parts)}." if parts else ""
 
 
@@ -169,7 +191,7 @@ def design_parameters(design: Design) -> str:
 
 
 def design_check(value: DesignValue) -> str:
-    below, allowed = share(value.share_below, 1), share(value.share_allowed, 1)
+    below, allowed = share(value.share_below, 2), share(value.share_allowed, 2)
     return f"{one_line(value.label)}: {below} of tests fall below it (target {allowed})."
 
 
@@ -241,9 +263,17 @@ def statistics_rows(scores: dict[str, Statistics], unit: str) -> Table:
 
 def _error(score: Statistics, formula: Formula, mape_range: tuple[float, float] | None = None) -> str:
     if score.mape is None or score.mean is None:
-        text = f"RMSE {with_unit(number(score.rmse), formula.target.unit)}, R² {fixed(score.r2, 3)}"
+        text = f"RMSE {with_unit(number(score.rmse), formula.target.unit)}"
+        if score.rmse and score.rmse_doubt:
+            low, high = (number(score.rmse * score.rmse_doubt**power, 3) for power in (-1, 1))
+            text += f" (90% confidence: {low} to {high})"
+        text += f", R² {fixed(score.r2, 3)}"
     else:
         doubt = f" (90% confidence: {fixed(mape_range[0], 1)} to {percent(mape_range[1])})" if mape_range else ""
         text = f"MAPE {percent(score.mape)}{doubt}; test/predicted has mean {fixed(score.mean)}"
         text += f" and CoV {fixed(score.cov)}"
     return text + (f"; {score.undefined:,} of the tests got no prediction" if score.undefined else "")
+
+
+def _all(names: list[str]) -> str:
+    return listed(list(dict.fromkeys(names)), most=len(names))

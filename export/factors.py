@@ -33,6 +33,7 @@ _VALUE_WIDTH = 5
 _LONGEST_NAME = 24
 # Roots, powers and functions inside each other.
 _DEEPEST = 4
+_SHORT = 5
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,14 @@ def split(formula: Formula, *, every: bool = False) -> Factored:
     With `every`, each remaining factor or term that is more than a name or a number is named too.
     """
     return Splitter(formula).factored(every=every)
+
+
+def for_print(formula: Formula) -> Factored:
+    """As `split`, but whole if it fits a line in symbols, which are narrower than numbers."""
+    factored = split(formula)
+    if _depth(formula.expression) <= _DEEPEST and width(formula.expression, symbolic=True) <= _LINE:
+        return Factored(factored.features, (), formula.expression)
+    return factored
 
 
 def all_names(formula: Formula) -> list[str]:
@@ -110,7 +119,8 @@ class Splitter:
             return node
         if isinstance(node, Neg):
             return Neg(self._fitted(node.operand))
-        return self._folded(self._name_children(node, smallest=4))
+        node = self._name_children(node, smallest=4)
+        return self._folded(node if _fits(node) else self._name_children(node, smallest=4))
 
     def _name_children(self, node: Expr, smallest: int) -> Expr:
         def named(child: Expr) -> Expr:
@@ -118,7 +128,11 @@ class Splitter:
                 return Neg(named(child.operand))
             if size(child) < smallest or literal(child) is not None:
                 return child
-            return self._name(self._fitted(child), "term" if isinstance(node, Sum) else "factor")
+            fitted = self._fitted(child)
+            # What is left of a long bracket, such as T_1 + T_2, needs no name of its own.
+            if fitted != child and size(fitted) <= _SHORT and _depth(fitted) < 2:
+                return fitted
+            return self._name(fitted, "term" if isinstance(node, Sum) else "factor")
 
         return map_children(node, named)
 
@@ -169,26 +183,28 @@ def _depth(node: Expr) -> int:
     return isinstance(node, Call | Power) + max(map(_depth, children(node)), default=0)
 
 
-def width(node: Expr, stacked: bool = True) -> float:
-    """Roughly as typeset. Only the outermost fractions are stacked."""
+def width(node: Expr, stacked: bool = True, *, symbolic: bool = False) -> float:
+    """Roughly as typeset, with numbers for the names unless `symbolic`. Only the outermost fractions are stacked."""
 
-    def side_by_side(operands: tuple[Expr, ...], stacked: bool) -> float:
-        return sum(width(part, stacked) + (4 if isinstance(part, Sum | Neg) else 2.4) for part in operands) - 2.4
+    def side_by_side(operands: tuple[Expr, ...], stacked: bool = stacked, gap: float = 2.4) -> float:
+        widths = (width(part, stacked, symbolic=symbolic) + 1.6 * isinstance(part, Sum | Neg) for part in operands)
+        return sum(widths) + gap * (len(operands) - 1)
 
+    times = 1.0 if symbolic else 2.4
     match node:
         case Num(value):
             text = number_text(value)
             return len(text) + 3 * ("e" in text)
         case Var(name):
-            return min(max(len(name), _VALUE_WIDTH), _LONGEST_NAME)
+            return min(max(len(name), 0 if symbolic else _VALUE_WIDTH), _LONGEST_NAME)
         case Product() if node.below and stacked:
-            return max(side_by_side(node.above, False), side_by_side(node.below, False)) + 1
+            return max(side_by_side(node.above, False, times), side_by_side(node.below, False, times)) + 1
+        case Product(factors):
+            return side_by_side(factors, gap=times)
         case Power(base, exponent):
-            return width(base, stacked) + 2 * bool(children(base)) + 0.7 * width(exponent, False)
+            return side_by_side((base,)) + 2 * bool(children(base)) + 0.7 * side_by_side((exponent,), False)
         case Call(function, arguments):
-            return side_by_side(arguments, stacked) + (2 if function in ("sqrt", "cbrt", "abs") else 6)
-        case Neg(operand):
-            return width(operand, stacked) + 1.5
-        case Sum(operands) | Product(operands):
-            return side_by_side(operands, stacked)
+            return side_by_side(arguments) + (2 if function in ("sqrt", "cbrt", "abs") else 6)
+        case Neg() | Sum():
+            return side_by_side(children(node)) + 1.5 * isinstance(node, Neg)
     return 1

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from eqsmith.data.scored import ScoredTests
 from eqsmith.data.scored_file import write_tests
 from eqsmith.data.study import Study
+from eqsmith.data.study_file import study_toml
 from eqsmith.export.staging import MANIFEST, Content, is_among, marked_names, nearest_folder, own_files, publish
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.record import Record
@@ -23,6 +24,8 @@ RECORD_FILE = "formula.json"
 TESTS_FILE = "tests.csv"
 STUDY_FILE = "study.toml"
 _GAVE_WAY = "eqsmith"  # tests.eqsmith.csv, where tests.csv is the user's
+# An example's folder also holds other runs and their tables, which a run written into it leaves alone.
+_OF_ONE_RUN = r"(formula|report|tests|study)\.[^/]*|figures/.*"
 
 _log = logging.getLogger("eqsmith")
 
@@ -58,10 +61,9 @@ def write_files(
     stem = re.sub(r"[^\w-]+", "_", Path(record.provenance.table).stem or record.formula.target.name)[:80].strip("_-")
     folder = _destination(out, force, f"{stem or 'eqsmith'}-formula")
     if study:
-        from eqsmith.data.study_file import study_toml
-
         files[STUDY_FILE] = study_toml(study, folder).encode()
-    _deliver(files, folder, [Path(table) for table in (study.table, study.test_table) if table] if study else [])
+    sources = [Path(table) for table in (study.table, study.test_table) if table] if study else []
+    _deliver(files, folder, sources, _OF_ONE_RUN)
     return folder
 
 
@@ -98,10 +100,12 @@ def _destination(out: Path | None, force: bool, name: str) -> Path:
     return Path(out or next(free for free in names if not os.path.lexists(free)))
 
 
-def _deliver(files: dict[str, Content], folder: Path, sources: list[Path]) -> None:
+def _deliver(files: dict[str, Content], folder: Path, sources: list[Path], stale: str = ".*") -> None:
+    """Earlier files of ours go if they are written anew or their names match `stale`."""
     try:
-        replaced = own_files(folder, sources)
-        publish(_clear_of_tables(files, folder, replaced, sources), folder, replaced)
+        own = own_files(folder, sources)
+        replaced = {name for name in own if name in files or re.fullmatch(stale, name)}
+        publish(_clear_of_tables(files, folder, replaced, sources), folder, replaced, own - replaced)
     except OSError as error:
         hint = " Is one of its files open in another program?" if isinstance(error, PermissionError) else ""
         raise InputError(f"Cannot write into {folder}: {error.strerror}. Nothing was changed.{hint}") from error

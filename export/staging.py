@@ -48,13 +48,14 @@ def nearest_folder(path: Path) -> Path:
     return next(place for place in (path.absolute(), *path.absolute().parents) if os.path.lexists(place))
 
 
-def publish(files: Mapping[str, Content], folder: Path, replaced: Collection[str] = ()) -> None:
-    """Write the files, and remove those named in `replaced`. Anything else in the way is kept as a backup."""
+def publish(files: Mapping[str, Content], folder: Path, replaced: Collection[str], spared: Collection[str]) -> None:
+    """Write the files. Of our earlier ones, `replaced` go and `spared` stay; a user's in the way becomes a backup."""
     # Beside its destination, so that each move is a rename.
     with TemporaryDirectory(prefix=".eqsmith-", dir=nearest_folder(folder)) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         checksums = {name: _write(new / name, content) for name, content in files.items()}
-        (new / MANIFEST).write_text(json.dumps(checksums, indent=1) + "\n", encoding="utf-8")
+        listed = checksums | {name: _checksum(folder / name) for name in sorted(spared)}
+        (new / MANIFEST).write_text(json.dumps(listed, indent=1) + "\n", encoding="utf-8")
         if not folder.exists():
             _move_all([(new, folder)])
             return

@@ -27,5 +27,5 @@ def command(
     from eqsmith.reopening import reopen
 
     check_destination(out, force)
-    result = reopen(formula, pick=pick, units=units, with_tests=not no_data)
+    result = reopen(formula, pick=pick, units=units and units.value, with_tests=not no_data)
     show(result.record, result.save(out, force=force, no_data=no_data))

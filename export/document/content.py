@@ -7,7 +7,7 @@ from typing import Literal
 
 from eqsmith.export import account
 from eqsmith.export.example import example_member, member_columns
-from eqsmith.export.factors import Splitter, width
+from eqsmith.export.factors import Splitter, for_print, width
 from eqsmith.export.formats import NO_VALUE, number, one_line, range_text, unit_text
 from eqsmith.export.typeset import Layout, Symbol, symbols
 from eqsmith.export.typeset.layout import EQUALS, Box, quantity_box, row
@@ -81,6 +81,7 @@ class _Writer:
         self.record, self.formula = record, record.formula
         splitter = Splitter(self.formula)
         self.factored = splitter.factored()
+        self.printed = for_print(self.formula)
         self.designs = [splitter.design(design) for design in record.shown.designs]
         self.result = self._step(self.formula.target.name, self.factored.expression)
         others = [*self.factored.steps, *(step for design in self.designs for step in self._design_steps(design))]
@@ -116,8 +117,9 @@ class _Writer:
         return Equations(tuple((self.layout.symbol(s.name), self.layout.box(s.expression)) for s in steps), numbered)
 
     def _statement(self) -> Iterator[Block]:
-        record, formula, factored = self.record, self.formula, self.factored
-        yield self._equations([self.result, *factored.factors, *factored.features], numbered=True)
+        record, formula, factored = self.record, self.formula, self.printed
+        result = replace(self.result, expression=factored.expression)
+        yield self._equations([result, *factored.factors, *factored.features], numbered=True)
         yield Paragraph(("where",), "lead-in")
         meaning = "; ".join(filter(None, [account.MEAN_PREDICTION.lower(), account.meaning(formula.target)]))
         rows = [self._row(formula.target, meaning), *map(self._row, formula.used_inputs)]
@@ -127,7 +129,7 @@ class _Writer:
                 values = "; ".join(f"{number_text(value)} for {label}" for label, value in lookup.coefficients.items())
                 rows.append((self.layout.symbol(lookup.name), f"by {lookup.input}: {values}", NO_VALUE, ""))
         yield _quantities(rows)
-        nodes = (node for step in (self.result, *factored.steps) for node in walk(step.expression))
+        nodes = (node for step in (result, *factored.steps) for node in walk(step.expression))
         functions = {node.function for node in nodes if isinstance(node, Call)}
         yield from _paragraph(
             "step(x) is 1 where x is above zero, else 0." * ("step" in functions),
@@ -220,6 +222,8 @@ class _Writer:
         design_steps = (step for design in self.designs if design.values for step in self._design_steps(design))
         for step in (*self.factored.steps, self.result, *design_steps):
             values[step.name] = evaluate(step.expression, values)
+            if self.printed != self.factored and step in (*self.factored.factors, self.result):
+                lines += self._equations([step]).lines  # these names are new to the reader
             lines += self._worked(step, replace(self.layout, numbers=numbers), values[step.name].item())
             numbers[step.name] = number(values[step.name].item())
         yield Heading("Worked example")

@@ -80,7 +80,11 @@ def _block(block: Block) -> str:
             )
         case Equations(sides, numbered):
             kind = "align" if numbered else "align*"
-            body = " \\\\\n".join(f"  {Latex().print(left)} &= {Latex().print(right)}" for left, right in sides)
+            # A calculation that runs on names its result once.
+            body = " \\\\\n".join(
+                f"  {'' if n and left == sides[n - 1][0] else Latex().print(left)} &= {Latex().print(right)}"
+                for n, (left, right) in enumerate(sides)
+            )
             return f"\\begin{{{kind}}}\n{body}\n\\end{{{kind}}}"
         case Table(rows=rows):
             starts = range(0, len(rows), _ROWS_ON_A_PAGE)

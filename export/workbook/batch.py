@@ -30,10 +30,14 @@ def write_batch(book: Book, calculation: Calculation, status: Status) -> None:
         grid.set_column(column, column, widths[column], style("plain", locked=False))
     grid.set_column(len(widths), len(columns), 12, None, {"hidden": True})
     advice = f"Paste the values of up to {ROWS:,} members into the yellow cells, one a row, in the units shown."
-    entries = " ".join(filter(None, map(account.design_entry, calculation.designs)))
+    designs = [
+        f"{design.standard}: {account.design_entry(design)} The Calculator has the notes on these values."
+        for design in calculation.designs
+        if design.values
+    ]
     last = min(len(widths) - 1, 11)
     sheet.masthead(
-        record, f"{advice} {account.NOT_A_DESIGN_VALUE}", entries and f"For design values: {entries}", last=last
+        record, f"{advice} {account.NOT_A_DESIGN_VALUE}", *designs, last=last
     )
 
     warning, header, first = sheet.row, sheet.row + 2, sheet.row + 3

@@ -63,6 +63,7 @@ class _Calculator(Sheet):
         self.record, self.formula = calculation.record, calculation.formula
         self.member = required_example(self.formula)
         self.shown = {**self.member, **status.values(member_columns(self.member))}
+        self.typical = calculation.values(member_columns(example_member(self.formula)), 1)
         self.beyond = checks.outside_labels(self.formula, member_columns(self.member), 1)[0]
 
     def write(self) -> None:
@@ -73,14 +74,21 @@ class _Calculator(Sheet):
         self._inputs("Inputs", formula.used_inputs)
         self._results()
         self._inputs("Optional inputs, only checked", [v for v in formula.inputs if v not in formula.used_inputs])
-        if steps := calculation.of_role("step"):
-            self._cells("Calculation", steps)
-            self._repeat(calculation.cells[formula.target.name])
-        self._cells("Steps to the design values", calculation.of_role("design step"))
+        self._cells("Calculation", calculation.of_role("step"), always=True)
+        self._repeat(calculation.cells[formula.target.name])
+        values = [calculation.cells[value.name] for design in calculation.designs for value in design.values]
+        self._cells("Steps to the design values", calculation.of_role("design step"), always=bool(values))
+        for cell in values:
+            self._repeat(cell)
         self._cells("Further range checks", calculation.of_role("check"))
         for variable in formula.inputs:
             if variable.categories:
                 self._categories(variable)
+        for design in calculation.designs:
+            self.gap()
+            self.span(f"Design values: {one_line(design.standard)}", "heading")
+            for sentence in filter(None, (account.design_parameters(design), *design.notes)):
+                self.span(one_line(sentence), "note")
         self.heading("Limits")
         for sentence in account.limits(record):
             if sentence != account.simulated_label(record):
@@ -123,7 +131,7 @@ class _Calculator(Sheet):
         remarks = {self.formula.target.name: "Not a design value"}
         for design in calculation.designs:
             basis = f"{design.standard}. {account.design_entry(design)}"
-            remarks |= {value.name: f"{basis} {value.name} = {value.expression}" for value in design.values}
+            remarks |= {value.name: basis for value in design.values}
         for cell in calculation.of_role("result"):
             self._calculated(cell, "result" if cell.key in remarks else "number")
             self.put(self.row, _LABEL, cell.label, self.style("label", text_wrap=True, bold=cell.key in remarks))
@@ -138,8 +146,8 @@ class _Calculator(Sheet):
         self.colour((first, _VALUE, self.row - 1, _VALUE), rules[-1])
         self.next_row(1.6)
 
-    def _cells(self, heading: str, cells: list[Cell]) -> None:
-        if cells:
+    def _cells(self, heading: str, cells: list[Cell], always: bool = False) -> None:
+        if cells or always:
             self.heading(heading, *_RANGE_HEADINGS, right=_FIGURES)
         for cell in cells:
             self._calculated(cell, "number")
@@ -154,7 +162,7 @@ class _Calculator(Sheet):
             self._finish_row(cell.label, cell.unit, "; ".join(filter(None, [written, meaning])))
 
     def _repeat(self, target: Cell) -> None:
-        """The last step, which stands among the results too."""
+        """A last step, which stands among the results too."""
         value = self.shown[target.key]
         style = self.style("result", num_format=cell_format(target, self.formula.target, value))
         self.calculate(self.row, _VALUE, "=" + self.calculation.names[target.key], value, style)
@@ -207,7 +215,7 @@ class _Calculator(Sheet):
 
     def _finish_row(self, label: str, unit: str, meaning: str) -> None:
         self.put(self.row, _LABEL, label, self.style("label", text_wrap=True))
-        self.put(self.row, _UNIT, unit_text(unit), self.style("label", indent=1, shrink=True))
+        self.put(self.row, _UNIT, NO_VALUE if unit == "-" else unit_text(unit), self.style("label", indent=1, shrink=True))
         self.put(self.row, _MEANING, meaning, self.style("remark", text_wrap=True))
         self.next_row(max(lines_of(label, _WIDTHS[_LABEL]), lines_of(meaning, 0.9 * _WIDTHS[_MEANING])))
 
@@ -249,7 +257,7 @@ class _Calculator(Sheet):
             self.grid.set_row(row, None, None, {"hidden": True})
 
     def _calculated(self, cell: Cell, style: str) -> None:
-        format_ = cell_format(cell, self.formula.target, self.shown[cell.key])
+        format_ = cell_format(cell, self.formula.target, self.typical[cell.key][0])
         self._write(cell, self.row, _VALUE, self.style(style, num_format=format_))
 
     def _write(self, cell: Cell, row: int, column: int, style: Any) -> None:

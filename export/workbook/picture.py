@@ -7,7 +7,7 @@ from threading import Lock
 
 import numpy as np
 
-from eqsmith.export.factors import split
+from eqsmith.export.factors import for_print
 from eqsmith.export.typeset import Layout, symbols
 from eqsmith.export.typeset.latex import MathText
 from eqsmith.formulas.formula import Formula
@@ -33,7 +33,7 @@ def equation_picture(formula: Formula, width: int) -> Picture | None:
     from matplotlib.mathtext import MathTextParser
     from PIL import Image
 
-    factored, notation = split(formula), symbols(formula)
+    factored, notation = for_print(formula), symbols(formula)
     used = formula.needs(formula.expression) | {formula.target.name}
     if not all(_DRAWABLE.fullmatch(notation[name].base + notation[name].subscript) for name in used):
         return None

@@ -124,6 +124,12 @@ def test_a_staged_tree_arrives_whole_or_not_at_all(write, tmp_path):
         write(stage.folder / "first")
     assert stage.destination == Path("study") and Path("study/first/tests.csv").is_file()
 
+    write("study", force=True)
+    assert Path("study/first/tests.csv").is_file()
+    with staged(Path("study"), True, "study") as stage:
+        write(stage.folder / "second", no_data=True)
+    assert {path.name for path in Path("study").iterdir()} == {"second", MANIFEST}
+
 
 def test_tests_csv_reads_back_exactly_and_holds_no_formula(sample_run, hostile_texts, tmp_path):
     record, tests = sample_run(hostile=True)
