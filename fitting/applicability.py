@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
 from eqsmith.data.dataset import Dataset
+from eqsmith.formulas.derivative import fixed_powers
 from eqsmith.formulas.evaluator import evaluate
-from eqsmith.formulas.expression import Call, Expr, Power, Product, Var, literal, names_in, walk
+from eqsmith.formulas.expression import Expr, Product, Var, names_in, walk
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.quantities import Limit, Region, Variable
 from eqsmith.formulas.units import same_dimension
@@ -70,30 +71,32 @@ def _plain_ratio(node: Expr) -> tuple[str, str] | None:
 def _written_ratios(expression: Expr, inputs: dict[str, Variable]) -> Iterator[tuple[str, str]]:
     """Inputs that divide each other in one product, if they stand alone in it or may be of one kind."""
     for node in walk(expression):
-        if not isinstance(node, Product):
-            continue
-        powers = [
-            (name, -exponent if divides else exponent)
-            for factor, divides in zip(node.factors, node.divides, strict=True)
-            for name, exponent in _input_power(factor)
-            if name in inputs
-        ]
-        for (top, up), (bottom, down) in ((a, b) for a in powers for b in powers if a[1] > 0 > b[1] and a[0] != b[0]):
-            alone = len(names_in(node)) == 2 and up == -down
-            unknown = not (inputs[top].unit and inputs[bottom].unit)
-            if alone or _alike(inputs[top], inputs[bottom]) or (unknown and up == -down):
-                yield top, bottom
+        powers = _input_powers(node, inputs) if isinstance(node, Product) else {}
+        for top, bottom in permutations(powers, 2):
+            if powers[top] > 0 > powers[bottom]:
+                matched = powers[top] == -powers[bottom]
+                unknown = not (inputs[top].unit and inputs[bottom].unit)
+                if matched and len(names_in(node)) == 2:
+                    yield top, bottom
+                elif _alike(inputs[top], inputs[bottom]) or (matched and unknown):
+                    yield _upright(inputs[top], inputs[bottom])
 
 
-def _input_power(factor: Expr) -> list[tuple[str, float]]:
-    match factor:
-        case Var(name):
-            return [(name, 1.0)]
-        case Call("sqrt", (Var(name),)):
-            return [(name, 0.5)]
-        case Power(Var(name), exponent):
-            return [(name, literal(exponent) or 0.0)]
-    return []
+def _input_powers(node: Expr, inputs: dict[str, Variable]) -> dict[str, float]:
+    """The power of each input that is a factor of the node."""
+    if isinstance(node, Var):
+        return {node.name: 1.0} if node.name in inputs else {}
+    powers: dict[str, float] = {}
+    for base, outer in fixed_powers(node):
+        for name, inner in _input_powers(base, inputs).items():
+            powers[name] = powers.get(name, 0.0) + outer * inner
+    return powers
+
+
+def _upright(first: Variable, second: Variable) -> tuple[str, str]:
+    """What can be zero goes on top; otherwise the larger, as in L/D."""
+    top, bottom = sorted((first, second), key=lambda x: ((x.low or 0) > 0, -(x.low or 0) * (x.high or 0)))
+    return top.name, bottom.name
 
 
 def _alike(first: Variable, second: Variable) -> bool:
@@ -120,10 +123,8 @@ def _narrow_ratios(dataset: Dataset, inputs: dict[str, Variable], needed: frozen
         a, b = logs[first][both], logs[second][both]
         if both.sum() > 2 and np.ptp(a) and np.ptp(b):
             share = np.ptp(a - b) / (np.ptp(a) + np.ptp(b))
-            # What can be zero goes on top; otherwise the larger, as in L/D.
-            upright = inputs[first].low == 0 or (inputs[second].low != 0 and np.mean(a - b) >= 0)
             if share < (_NARROW if stated else _NARROW_WITHOUT_UNITS):
-                found.append((share, (first, second) if upright else (second, first)))
+                found.append((share, _upright(inputs[first], inputs[second])))
     return [pair for _, pair in sorted(found)]
 
 

@@ -56,7 +56,7 @@ class _Differentiator:
             case Sum(parts) | Call("min" | "max", parts):
                 exponents = set(map(self.exponent, parts))
                 return exponents.pop() if len(exponents) == 1 else None
-        powers = _powers(node)
+        powers = fixed_powers(node)
         known = [own * power for base, power in powers if (own := self.exponent(base)) is not None]
         return sum(known) if powers and len(known) == len(powers) else None
 
@@ -64,7 +64,7 @@ class _Differentiator:
         """The elasticity of a node that is not zero."""
         if (exponent := self.exponent(node)) is not None:
             return _number(exponent)
-        if powers := _powers(node):
+        if powers := fixed_powers(node):
             return _total(_product(as_expr(power), self.rate(base)) for base, power in powers)
         match node:
             case Var(name):
@@ -96,7 +96,7 @@ class _Differentiator:
             case Power(base, power) if constant_value(power) is None:
                 by_base = _product(power, self.slope(base), self._off_zero(base) ** (power - 1))
                 return _total([by_base, _product(self.slope(power), node, call("ln", self._off_zero(base)))])
-        ((base, fixed),) = _powers(node)
+        ((base, fixed),) = fixed_powers(node)
         lowered = self._off_zero(base) if fixed < 1 else base
         if fixed == 1 / 3 and enclose(base, self.box).lo < 0:
             lowered = call("abs", base) + _NEARLY_ZERO
@@ -117,7 +117,7 @@ class _Differentiator:
         return base if abs(enclose(base, self.box)).lo > 0 else base + _NEARLY_ZERO
 
 
-def _powers(node: Expr) -> list[tuple[Expr, float]]:
+def fixed_powers(node: Expr) -> list[tuple[Expr, float]]:
     """The node's size as a product of fixed powers of its children; empty if it is none."""
     match node:
         case Neg(operand) | Call("abs", (operand,)):

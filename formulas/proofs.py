@@ -13,13 +13,13 @@ from eqsmith.formulas.formula import Columns, Formula
 from eqsmith.formulas.printer import number_text
 from eqsmith.formulas.proving.directions import Direction, plain_directions
 from eqsmith.formulas.proving.domain import Domain
-from eqsmith.formulas.proving.finiteness import settle_finite
+from eqsmith.formulas.proving.finiteness import seems_to_vanish, settle_finite
 from eqsmith.formulas.proving.intervals import between
 from eqsmith.formulas.proving.search import Budget, Verdict, settle
 from eqsmith.formulas.proving.signs import Sign
 
 BOXES = 150_000  # for each required claim
-_REPORTED_SHARE = 0.1  # of that, for a direction that nobody asked for
+_SMALL_SHARE = 0.1  # of that, for a direction that nobody asked for, or a claim that is most likely false
 
 
 def prove_required(formula: Formula, constraints: Constraints) -> tuple[Proof, ...]:
@@ -95,7 +95,9 @@ class _Prover:
 
     def _positive(self) -> Proof:
         expression = self.formula.expression
-        verdict = Sign(self.domain, expression, strict=True).decide(self._budget())
+        claim = Sign(self.domain, expression, strict=True)
+        hopeless = not claim.is_plain and seems_to_vanish(self.domain, expression)
+        verdict = claim.decide(self._budget(_SMALL_SHARE if hopeless else 1.0))
         if verdict.point is not None:
             value = self._amount(expression, verdict.point)
             message = f"The formula is not positive: it gives {value}{self._place(verdict.point)}."
@@ -133,7 +135,7 @@ class _Prover:
         verdict = Verdict(least=0.0)
         if not (self.finite and self._plain[name][not rising]):
             direction = Direction(self.domain, name, rising)
-            verdict = settle(direction, self._budget(1.0 if required else _REPORTED_SHARE))
+            verdict = settle(direction, self._budget(1.0 if required else _SMALL_SHARE))
             if verdict.point is not None:
                 start, end = direction.stretch(verdict.point)
                 before, after = (self._amount(self.formula.expression, point) for point in (start, end))

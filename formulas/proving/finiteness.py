@@ -83,7 +83,9 @@ class _Guards:
             return False
         verdict = claim.decide(self.budget)
         if verdict.least is None:
-            raise _Unproved(self._undefined_at(verdict.point), fault)
+            # A negative base has a power at whole exponents, so the point that was found may be a lucky one.
+            points = [self.domain.samples] if verdict.point is None else [verdict.point, self.domain.samples]
+            raise _Unproved(self._undefined_at(np.hstack(points)), fault)
         self._learn(node, between(verdict.least, np.inf))
         return True
 
@@ -149,6 +151,14 @@ class _Guards:
             largest = np.exp(_Bounded.LIMIT - min(verdict.least, _Bounded.LIMIT) + 1e-6)
             self._learn(node, between(-largest, largest))
         return self.span(node)
+
+
+def seems_to_vanish(domain: Domain, node: Expr) -> bool:
+    """Whether the node or a factor of it takes both signs, so that it is most likely zero in between."""
+    if parts := _vanishing_parts(node):
+        return any(seems_to_vanish(domain, part) for part in parts)
+    values = domain.evaluate(node, domain.samples)
+    return bool((values > 0).any() and (values < 0).any())
 
 
 def _vanishing_parts(node: Expr) -> tuple[Expr, ...]:

@@ -79,12 +79,13 @@ class Sign(Claim):
         self.domain, self.strict, self.tolerant = domain, strict, tolerant
         self.larger, self.smaller = larger, smaller or Num(0.0)
         self.expression = larger if smaller is None else larger - smaller
+        self._least = float(enclose(self.expression, domain.box, domain.known).lo)
+        self.is_plain = not self.fails(self._least)  # one box is enough
         self._forms: list[Expr] = []
         self._steps: list[Expr] = []
 
     def decide(self, budget: Budget) -> Verdict:
-        least = enclose(self.expression, self.domain.box, self.domain.known).lo
-        return settle(self, budget) if self.fails(least) else Verdict(least=float(least))
+        return Verdict(least=self._least) if self.is_plain else settle(self, budget)
 
     def slack(self, points: Floats) -> Floats:
         values, inside = self.domain.values(points)

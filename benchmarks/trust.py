@@ -1,0 +1,156 @@
+"""Whether intervals, errors and design values hold up on real tests that a run never saw.
+
+    python benchmarks/trust.py FOLDER [--effort 1] [--outer 5] [--jobs N] [--only coverage]
+
+FOLDER holds CSV tables whose last column is the target. Those with a `source` column are used.
+The script prints Markdown tables, and exits with 1 if a result is outside what eqsmith promises.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+from sklearn.model_selection import GroupKFold
+
+import eqsmith
+from eqsmith.formulas.evaluator import evaluate
+from eqsmith.formulas.formula import with_features
+from eqsmith.formulas.names import name_and_unit
+
+Tables = dict[str, pd.DataFrame]
+SIGNIFICANCE = 0.05
+# No scatter of the inputs gives the highest values that a user can ask for.
+FACTORS = {"material_mean": 1.0, "material_cov": 0.0, "fabrication_mean": 1.0, "fabrication_cov": 0.0}
+
+
+def fit(frame: pd.DataFrame, settings: dict[str, Any], **options: Any) -> eqsmith.Result:
+    inputs = [name_and_unit(header)[0] for header in frame.columns[:-1] if header != "source"]
+    design = {"resistance": True, "cov": dict.fromkeys(inputs, 0.0), **FACTORS}
+    return eqsmith.fit(frame, target=frame.columns[-1], inputs=inputs, **design, **settings, **options)
+
+
+def show(header: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
+    print("\n| " + " | ".join(header) + " |\n|---" + "|--:" * (len(header) - 1) + "|")
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def below_design_values(result: eqsmith.Result, frame: pd.DataFrame) -> dict[str, tuple[int, int, float]]:
+    """For each kind of value: the tests below it, the tests in range, and the count that it allows."""
+    formula = result.formula
+    inside = frame[formula.predict_table(frame)["in_range"].to_numpy()]
+    columns = {name_and_unit(header)[0]: inside[header].to_numpy(float) for header in inside if header != "source"}
+    values = {**formula.values(columns), formula.target.name: formula.evaluate(columns)}
+    counts = {}
+    for design in result.record.shown.designs:
+        for value in design.values:
+            shown = evaluate(value.expression, with_features(values, design.steps))
+            below = int(np.sum(columns[formula.target.name] < shown))
+            counts[value.name.rpartition("_")[2]] = below, len(inside), value.share_allowed * len(inside)
+    return counts
+
+
+def coverage(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
+    """Keep a fifth of the studies out of the whole run, in turn, and score them."""
+    shares = []
+
+    def rows() -> Iterator[Sequence[object]]:
+        for name, frame in tables.items():
+            covered, tallies = [], {"k": np.zeros(3), "d": np.zeros(3)}
+            for kept, held in list(GroupKFold(5).split(frame, groups=frame["source"]))[:outer]:
+                result, unseen = fit(frame.iloc[kept], settings), frame.iloc[held]
+                band, tests = result.formula.predict_table(unseen), unseen.iloc[:, -1].to_numpy()
+                covered += list((band["lower"].to_numpy() <= tests) & (tests <= band["upper"].to_numpy()))
+                counts = below_design_values(result, unseen)
+                tallies = {kind: tally + counts.get(kind, (0, 0, 0)) for kind, tally in tallies.items()}
+            shares.append(np.mean(covered))
+            below = [f"{tally[0]:.0f} of {tally[1]:.0f}" for tally in tallies.values()]
+            yield name, len(covered), f"{shares[-1]:.1%}", *below
+        yield "Average", "", f"{np.mean(shares):.1%}", "", ""
+
+    show(("Table", "Tests kept out", "Inside the 90% interval", "Below characteristic", "Below design"), rows())
+    return bool(0.85 <= np.mean(shares) <= 0.95)
+
+
+def design(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
+    """The share of held-out tests below each value that a run shows, and the share that it allows."""
+    passes = []
+
+    def rows() -> Iterator[Sequence[object]]:
+        for name, frame in tables.items():
+            entry, cells = fit(frame, settings).record.shown, dict.fromkeys(("k", "d", "LRFD", "LSD"), "withheld")
+            for value in (value for calibration in entry.designs for value in calibration.values):
+                below = round(value.share_below * len(frame))
+                passes.append(binom.sf(below - 1, len(frame), value.share_allowed) >= SIGNIFICANCE)
+                if (kind := value.name.rpartition("_")[2]) in cells:
+                    cells[kind] = f"{value.share_below:.2%} ({value.share_allowed:.2%})"
+            lowered = sum("multiplied" in note for calibration in entry.designs for note in calibration.notes)
+            yield name, *cells.values(), lowered
+
+    show(("Table", "Characteristic", "Design", "LRFD", "LSD", "Values lowered"), rows())
+    return all(passes)
+
+
+def shuffled(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
+    """With the target shuffled, compare the headline with the geometric mean of the same training rows."""
+    passes = []
+
+    def rows() -> Iterator[Sequence[object]]:
+        for name, frame in tables.items():
+            target = frame.columns[-1]
+            result = fit(frame.assign(**{target: np.random.default_rng(0).permutation(frame[target])}), settings)
+            assert result.tests is not None and result.tests.folds is not None and result.record.shown.held_out
+            y, folds, headline = result.tests.y, result.tests.folds, result.record.shown.held_out.mape or 0
+            constant = np.array([np.exp(np.log(y[folds != fold]).mean()) for fold in folds])
+            baseline = 100 * np.mean(np.abs(constant / y - 1))
+            passes.append(headline >= 0.98 * baseline)  # rounding a constant moves its error a little
+            yield name, f"{headline:.1f}%", f"{baseline:.1f}%", result.formula.size
+
+    show(("Table", "Reported MAPE", "A constant's", "Size chosen"), rows())
+    return all(passes)
+
+
+def gap(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
+    """How much random folds flatter the procedure. Nothing is promised."""
+
+    def rows() -> Iterator[Sequence[object]]:
+        for name, frame in tables.items():
+            record = fit(frame, settings, split="random").record
+            assert record.validation and record.shown.held_out and record.shown.mape_range
+            (random,), (low, high) = record.validation.others.values(), record.shown.mape_range
+            yield name, f"{record.shown.held_out.mape:.1f}%", f"{low:.1f} to {high:.1f}%", f"{random.mape:.1f}%"
+
+    show(("Table", "MAPE by study", "90% confidence", "MAPE by random folds"), rows())
+    return True
+
+
+MEASUREMENTS: dict[str, Callable[[Tables, dict[str, Any], int], bool]] = {
+    measure.__name__: measure for measure in (coverage, design, shuffled, gap)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--effort", type=float, default=1.0)
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--outer", type=int, default=5, choices=range(1, 6), help="fifths to keep out in turn")
+    parser.add_argument("--only", action="append", choices=MEASUREMENTS)
+    arguments = parser.parse_args()
+    frames = {path.stem: pd.read_csv(path) for path in sorted(arguments.folder.glob("*.csv"))}
+    tables = {name: frame for name, frame in frames.items() if "source" in frame}
+    if not tables:
+        parser.error(f"{arguments.folder} has no CSV table with a source column")
+    settings = {"effort": arguments.effort, "jobs": arguments.jobs}
+    failed = [name for name in arguments.only or MEASUREMENTS if not MEASUREMENTS[name](tables, settings, arguments.outer)]
+    print(f"\nOutside the promise: {', '.join(failed)}." if failed else "\nAll within the promise.")
+    return int(bool(failed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
