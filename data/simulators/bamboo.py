@@ -30,8 +30,27 @@ def simulate() -> pd.DataFrame:
             "Ec [MPa]": (9500, 12000),
         }
     )
-    table["N [kN]"] = recorded(capacity(*table.to_numpy().T))
-    return table
+    return _with_capacity(table)
+
+
+def simulate_independent() -> pd.DataFrame:
+    """88 simulated columns off that grid, drawn from the ranges of the study's two independent series."""
+    random = np.random.default_rng(0)
+    series = [
+        {
+            "e [mm]": random.integers(0, largest_e, count, endpoint=True),
+            "l [mm]": random.integers(*lengths, count, endpoint=True),
+            "h [mm]": h,
+            "fc [MPa]": fc,
+            "Ec [MPa]": random.integers(9500, 12000, count, endpoint=True),
+        }
+        for count, largest_e, lengths, h, fc in ((45, 50, (800, 2000), 80, 49.3), (43, 120, (1000, 1900), 100, 51.4))
+    ]
+    return _with_capacity(pd.concat(map(pd.DataFrame, series), ignore_index=True))
+
+
+def _with_capacity(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**{"N [kN]": recorded(capacity(*table.to_numpy(float).T))})
 
 
 def capacity(e: ArrayLike, length: ArrayLike, h: ArrayLike, fc: ArrayLike, Ec: ArrayLike) -> Floats:

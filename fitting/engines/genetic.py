@@ -19,7 +19,6 @@ from eqsmith.fitting.engines.programs import (
 )
 from eqsmith.fitting.task import Candidate, Task
 from eqsmith.formulas.evaluator import Floats
-from eqsmith.formulas.expression import Num
 
 _PER_LENGTH = 8
 
@@ -30,7 +29,7 @@ def search(task: Task) -> list[Candidate]:
         return problem.front([])
     ones = np.ones(len(problem.y))
     with np.errstate(all="ignore"):
-        candidates = [problem.candidate(Num(float(problem.weights @ problem.y)))]
+        candidates = []
         for program in _evolve(problem, task):
             shape, output = to_expression(program.program, problem.leaves), program.execute(problem.x)
             (slope, offset), _ = regress([output, ones], problem.y, problem.weights)

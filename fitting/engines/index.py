@@ -11,24 +11,19 @@ from math import isfinite
 import numpy as np
 
 from eqsmith.fitting.constants import Residuals, fit_constants
+from eqsmith.fitting.engines.algebra import exponents_in, link, times, typical
 from eqsmith.fitting.engines.folding import Term, fold
 from eqsmith.fitting.sampling import sample_positions
 from eqsmith.fitting.task import Candidate, Constant, Task, free_numbers
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Expr, Num, Product, Sum, Var, size
+from eqsmith.formulas.expression import Expr, Num, Var, size
 
 _MAX_ROWS = 1500
 # More than the best of each size, since the best may fail its proof.
 _PER_SIZE = 3
-_STEPS = 5
+_STEPS = 8
 # A reference from a first search is dropped if it would leave the index less than this.
 _LEAST_ROOM = 7
-
-
-def typical(values: Floats) -> float:
-    """The geometric mean of the magnitudes that are not zero."""
-    magnitudes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return float(np.exp(np.log(magnitudes).mean())) if magnitudes.size else 1.0
 
 
 class IndexSearch:
@@ -80,15 +75,13 @@ class IndexSearch:
             others = [term.scale if linking == "*" else (term**-1).scale for term in terms[1:]]
             terms = [Term(self._scale * float(np.prod(others))) * terms[0], *(term.shape for term in terms[1:])]
         constants: dict[str, Constant] = {}
-        found = free_numbers(self._found.expression, constants) if self._found.powers else None
+        found = free_numbers(self._found.expression, constants) if self._found.powers else Num(1.0)
         parts = tuple(free_numbers(term.expression, constants) for term in terms)
-        expression = link(parts, linking)
-        if found is not None:
-            expression = times(found, expression)
+        expression = times(found, link(parts, linking))
         yield Candidate(expression=self._with_typed(expression), constants=constants, engine=self.engine, genes=parts)
 
     def front(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """The best few of each size by our evaluator, not the engine's, refitted. The reference alone if none is."""
+        """The best few of each size by our evaluator, not the engine's, refitted; then the reference alone."""
         fitting = (candidate for candidate in candidates if size(candidate.expression) <= self.max_size)
         scored = [(size(candidate.expression), self._loss(candidate), candidate) for candidate in fitting]
         scored = sorted((entry for entry in scored if isfinite(entry[1])), key=lambda entry: entry[:2])
@@ -98,11 +91,14 @@ class IndexSearch:
             for *_, candidate in entries:
                 shapes.setdefault(candidate.expression, candidate)
             kept += map(self._refitted, list(shapes.values())[:_PER_SIZE])
-        return kept or [self.candidate(Num(float(self.weights @ self.y)))]
+        return [*kept, self._refitted(self.candidate(Num(float(self.weights @ self.y))))]
 
     def _refitted(self, candidate: Candidate) -> Candidate:
+        """Exponents wait for the final refit: a few steps in them would end where the units decide."""
         self._heartbeat()
-        expression, constants = candidate.expression, candidate.constants
+        expression, constants = candidate.expression, dict(candidate.constants)
+        for name in exponents_in(expression, candidate.constants):
+            constants[name] = Constant(*[constants[name].value] * 3)
         values = fit_constants(expression, constants, self._columns, self._y, self._weights, max_steps=_STEPS).values
         return replace(candidate, constants={name: Constant(value) for name, value in values.items()})
 
@@ -114,25 +110,6 @@ class IndexSearch:
         misses = Residuals(candidate.expression, tuple(candidate.constants), self._columns, self._y)(values)
         with np.errstate(over="ignore"):
             return float(np.float32(self._weights @ misses**2)) if np.isfinite(values).all() else np.inf
-
-
-def link(genes: Sequence[Expr], linking: str) -> Expr:
-    first, *others = genes
-    if not others:
-        return first
-    if linking in "+-":
-        signed = (first, *(gene if linking == "+" else -gene for gene in others))
-        return Sum(tuple(part for gene in signed for part in (gene.terms if isinstance(gene, Sum) else (gene,))))
-    for gene in others:
-        first = times(first, gene) if linking == "*" else first / gene
-    return first
-
-
-def times(left: Expr, right: Expr) -> Expr:
-    """One flat product, with the divisors last."""
-    sides = [side if isinstance(side, Product) else Product((side,), (False,)) for side in (left, right)]
-    above, below = (sides[0].above + sides[1].above), (sides[0].below + sides[1].below)
-    return replace(sides[0], factors=above + below, divides=(False,) * len(above) + (True,) * len(below))
 
 
 def _coarse(values: Floats) -> Floats:

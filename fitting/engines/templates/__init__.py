@@ -137,8 +137,7 @@ def _catalogue(names: Sequence[str], dataset: Dataset, reference: Template) -> I
             continue
         for feature in _ranked(dataset, index, positive=False)[:_FEATURES]:
             form = catalogue_form(name, [Var(feature)], taken)
-            factor: Expr | None = reference.expression if names_in(reference.expression) else None
-            scaled = form.scaled(taken, factor)
+            scaled = form.scaled(taken, reference.expression)
             yield replace(scaled, constants={**scaled.constants, **reference.constants})
 
 

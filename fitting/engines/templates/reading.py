@@ -9,7 +9,7 @@ from math import inf
 
 from eqsmith.data.dataset import Dataset
 from eqsmith.data.study import Study
-from eqsmith.fitting.engines.index import times
+from eqsmith.fitting.engines.algebra import times
 from eqsmith.fitting.engines.templates.catalogue import FORMS, POWER_LAW, UNSET, form_name
 from eqsmith.fitting.task import Candidate, Constant
 from eqsmith.formulas.errors import InputError
@@ -29,11 +29,11 @@ class Template:
     bare: bool = False  # it uses no column outside those forms
     text: str = ""  # as typed, if that shows every constant
 
-    def scaled(self, taken: Collection[str], factor: Expr | None = None) -> "Template":
+    def scaled(self, taken: Collection[str], factor: Expr | None) -> "Template":
         """Times a new leading constant, and `factor` if there is one."""
         name = unused_name("a", {*taken, *self.constants})
-        leading = Var(name) if factor is None else times(Var(name), factor)
-        return Template(product(leading, self.expression), {name: Constant(UNSET), **self.constants})
+        leading = times(Var(name), factor or Num(1.0))
+        return Template(times(leading, self.expression), {name: Constant(UNSET), **self.constants})
 
     def within(self, study: Study) -> "Template":
         """With the study's bounds and starting values."""
@@ -104,13 +104,6 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return next(new for new in (f"{name}_{n}" if n > 1 else name for n in count(1)) if new not in taken)
 
 
-def product(left: Expr, right: Expr) -> Expr:
-    """`a` times `1/b` is `a/b`."""
-    if isinstance(right, Product) and right.above == (Num(1.0),):
-        return reduce(lambda whole, divisor: whole / divisor, right.below, left)
-    return times(left, right)
-
-
 def _written_out(node: Expr, forms: Mapping[str, Expr]) -> Expr:
     if not forms.keys() & set(names_in(node)):
         return node
@@ -121,7 +114,7 @@ def _written_out(node: Expr, forms: Mapping[str, Expr]) -> Expr:
         return node
     whole = node.factors[0]
     for factor, divides in zip(node.factors[1:], node.divides[1:], strict=True):
-        whole = whole / factor if divides else product(whole, factor)
+        whole = whole / factor if divides else times(whole, factor)
     return whole
 
 

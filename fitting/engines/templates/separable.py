@@ -11,12 +11,11 @@ import numpy as np
 
 from eqsmith.data.dataset import Dataset
 from eqsmith.data.study import Study
-from eqsmith.fitting.engines.index import times
+from eqsmith.fitting.engines.algebra import times
 from eqsmith.fitting.engines.templates.catalogue import FORMS, UNSET
 from eqsmith.fitting.engines.templates.reading import (
     Template,
     catalogue_form,
-    product,
     read_template,
     reserved_names,
     unused_name,
@@ -26,7 +25,7 @@ from eqsmith.fitting.members import members, steps, typical_member, varying_inpu
 from eqsmith.fitting.task import Candidate, Constant, Task
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Expr, Num, Var, names_in, size
+from eqsmith.formulas.expression import Expr, Var, size
 
 _POINTS = 21
 # A longer form of the catalogue must cut the squared error by this much for each node.
@@ -94,14 +93,14 @@ def fit_surface(task: Task, reference: Template, starts: int) -> Candidate | Non
         constants |= fitted[0].constants
         scale *= fitted[1] ** study.separable_power
 
-    both = product(*parts)
+    both = times(*parts)
     shape = both if study.separable_power == 1 else both**study.separable_power
     leading: Expr = reference.expression
     if not (first.forms[0].own_scale and second.forms[0].own_scale):
         name = unused_name("a", {*reserved_names(dataset), *constants})
         constants = {name: Constant(scale), **constants}
-        leading = product(Var(name), leading) if names_in(leading) else Var(name)
-    whole = Template(shape if leading == Num(1.0) else product(leading, shape), constants)
+        leading = times(Var(name), leading)
+    whole = Template(times(leading, shape), constants)
     return whole.candidate({name: constant.value for name, constant in constants.items()})
 
 

@@ -10,12 +10,12 @@ from math import inf
 import numpy as np
 
 from eqsmith.fitting.constants import ConstantFit, Residuals, fit_constants
-from eqsmith.fitting.engines.index import typical
+from eqsmith.fitting.engines.algebra import exponents_in, typical
 from eqsmith.fitting.engines.templates.reading import Template
 from eqsmith.fitting.sampling import sample_positions
 from eqsmith.fitting.task import Constant, carry_on
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Expr, Neg, Power, Product, Sum, Var, call, children, names_in, substitute
+from eqsmith.formulas.expression import Expr, Neg, Product, Sum, Var, call, children, names_in, substitute
 
 _SCREENING_ROWS = 120
 _FITTING_ROWS = 2000
@@ -58,7 +58,7 @@ def fit_template(
 
 def descend(template: Template, start: Mapping[str, float], columns: Mapping[str, Floats], y: Floats) -> ConstantFit:
     """A local fit. Coefficients first move in logarithms, where a power law is linear and scales are alike."""
-    exponents = set(_exponents(template.expression, template.constants))
+    exponents = set(exponents_in(template.expression, template.constants))
     constants = dict(template.candidate(start).constants)
     logged = {
         name: Var(name)
@@ -86,7 +86,7 @@ class _Screen:
         self.residuals = Residuals(self.expression, self.names, self.columns, self.y)
         self.random = np.random.default_rng(seed)
         self.low, self.high = np.array([(c.low, c.high) for c in template.constants.values()]).T
-        self.exponents = set(_exponents(self.expression, self.names))
+        self.exponents = set(exponents_in(self.expression, self.names))
         self.scales = {name: self._scales(name) for name in self.names if name not in self.exponents}
         self.linear: list[str] = []
         for name, constant in template.constants.items():
@@ -180,13 +180,6 @@ def _degree(node: Expr, names: Collection[str]) -> int:
         case Product(_, divides):
             return sum(2 * degree if divisor else degree for degree, divisor in zip(degrees, divides, strict=True))
     return 2 * any(degrees)
-
-
-def _exponents(node: Expr, constants: Collection[str]) -> Iterator[str]:
-    if isinstance(node, Power) and all(name in constants for name in names_in(node.exponent)):
-        yield from names_in(node.exponent)
-    for child in children(node):
-        yield from _exponents(child, constants)
 
 
 def _neighbourhood(node: Expr, name: str, columns: Collection[str]) -> Expr:

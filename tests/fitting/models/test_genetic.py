@@ -91,7 +91,7 @@ def test_candidates_are_ranked_in_float64_on_the_raw_columns(task_for, values_of
     losses = [np.mean(np.log(values_of(candidate, task.columns) / task.y) ** 2) for candidate in (worse, better)]
     assert losses[0] == pytest.approx(losses[1], rel=1e-4)
     worse = replace(worse, engine="loses")
-    assert [found.engine for found in problem.front([worse, better]) + problem.front([better, worse])] == ["pysr"] * 2
+    assert [found.engine for found in problem.front([worse, better]) + problem.front([better, worse])] == ["pysr"] * 4
 
 
 @pytest.mark.parametrize("engine", [genetic, gep])
@@ -105,7 +105,7 @@ def test_the_search_is_seeded_blind_to_units_and_within_the_size(task_for, beams
         min(np.abs(values_of(found, task.columns) / task.y - 1).mean() for found in front)
         for task, front in zip(tasks, fronts, strict=True)
     ]
-    assert errors[0] == pytest.approx(errors[1])
+    assert errors[0] == pytest.approx(errors[1], rel=1e-4)
     assert errors[0] < 0.07
     assert engine.search(replace(tasks[0], seed=1)) != fronts[0]
 

@@ -92,7 +92,7 @@ def test_one_worker_serves_all_threads_and_its_scaling_is_undone(home, table, ta
     check_options(task.dataset, task.study)
     with ThreadPoolExecutor(4) as pool:
         fronts = list(pool.map(pysr.search, [task] * 4))
-    for (found,) in fronts:
+    for found, _reference_alone in fronts:
         assert values_of(found, {"fc": 25, "b": 200, "d": 300}) == pytest.approx(51000, rel=1e-6)
     (pid,) = started(home)
     stop_engines()
@@ -101,7 +101,7 @@ def test_one_worker_serves_all_threads_and_its_scaling_is_undone(home, table, ta
 
 def test_a_crash_is_made_good_by_a_fresh_worker(home, table, task_for):
     (home / "mode").write_text("crash once")
-    assert len(pysr.search(task_for(table, engine="pysr"))) == 1
+    assert len(pysr.search(task_for(table, engine="pysr"))) == 2
     assert len(started(home)) == 2
 
 

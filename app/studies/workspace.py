@@ -1,0 +1,86 @@
+"""Runs an example: its tables, study files and results gather in one folder, which is delivered whole."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import eqsmith
+from eqsmith.data.study_file import read_study
+from eqsmith.export.folder import staged
+from eqsmith.fitting.teachers.options import is_installed
+from eqsmith.result import Result
+from eqsmith.studies.page import Page
+
+RECIPE_FOLDER = "recipe"
+COMPARISON_FILE = "comparison.md"
+
+
+@dataclass
+class Workspace:
+    name: str
+    folder: Path
+    full: bool
+    options: dict[str, Any]  # the user's, for every fit
+    announce: Callable[[str], None] | None
+    results: dict[str, Result] = field(default_factory=dict)  # by folder; the first is at the top
+    omissions: list[str] = field(default_factory=list)  # what could not be run, and why
+
+    def table(self, file: str, frame: pd.DataFrame) -> None:
+        """Put a table where the study files look for it."""
+        frame.to_csv(self._recipe(file), index=False, lineterminator="\n")
+
+    def fit(self, file: str, *, full: str = "") -> Result:
+        """`eqsmith fit` on one of the example's study files. With --full, the file `full` overrides its settings."""
+        path = self._copy(file)
+        changes = tomllib.loads(self._copy(full).read_text(encoding="utf-8")) if full else {}
+        study = read_study(path)
+        if self.announce:
+            self.announce(study.title)
+        options = {**(changes if self.full else {}), **self.options}
+        teachers = self._installed(study.teacher)
+        result = eqsmith.fit(path, progress=self.announce is not None, teacher=teachers, **options)
+        place = path.stem if self.results else "."
+        result.save(self.folder / place, force=True)
+        self.results[place] = result
+        return result
+
+    def _copy(self, file: str) -> Path:
+        path = self._recipe(file)
+        path.write_bytes(files(f"eqsmith.studies.{self.name}").joinpath(file).read_bytes())
+        return path
+
+    def _recipe(self, file: str) -> Path:
+        (self.folder / RECIPE_FOLDER).mkdir(exist_ok=True)
+        return self.folder / RECIPE_FOLDER / file
+
+    def _installed(self, teachers: tuple[str, ...]) -> tuple[str, ...]:
+        absent = [name for name in teachers if not is_installed(name)]
+        note = f"Left out, as not installed: {', '.join(absent)}. Install eqsmith with its extra 'boosters' for these."
+        if absent and note not in self.omissions:
+            self.omissions.append(note)
+        return tuple(name for name in teachers if name not in absent)
+
+
+def run_example(
+    name: str,
+    out: Path | None = None,
+    *,
+    force: bool = False,
+    full: bool = False,
+    announce: Callable[[str], None] | None = None,
+    **options: Any,
+) -> Workspace:
+    """Write an example's folder, or nothing. With `announce`, it gets each fit's title and progress is shown."""
+    with staged(out, force, f"{name}-example") as stage:
+        work = Workspace(name, stage.folder, full, options, announce)
+        page: Page = import_module(f"eqsmith.studies.{name}").run(work)
+        page.close(work.results, work.omissions)
+        (work.folder / COMPARISON_FILE).write_text(page.markdown(), encoding="utf-8")
+    work.folder = stage.destination
+    return work
