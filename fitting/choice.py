@@ -1,60 +1,44 @@
-"""Ranking candidates by their error on studies left out, and choosing among them."""
+"""Ranking candidates by their loss and their size, and choosing among them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from eqsmith.fitting.engines.native.least_squares import left_out_residuals
 from eqsmith.fitting.finishing import Finished, Finisher
-from eqsmith.fitting.loss import K, blocks_of, robust_weights, row_losses
+from eqsmith.fitting.loss import EXACT, intricacy
 from eqsmith.fitting.task import Candidate, carry_on
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.expression import Call, size, walk
-
-_EXACT = 1e-16
 
 
 @dataclass
 class Ranked:
     candidate: Candidate
     size: int
-    score: float  # the logarithm of its loss
+    score: float  # the logarithm of its loss, plus the price of its intricacy
     outcome: Finished | str | None = None
 
 
 def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
-    """Score each by one Gauss-Newton refit without each block of studies, which costs a single Jacobian."""
-    order, starts = blocks_of(finisher.dataset.groups)
-    weights = finisher.weights[order]
-    ranked = []
+    """Score each after one Gauss-Newton step on the tests, which costs far less than the full refit."""
+    loss, ranked = finisher.loss, []
     for candidate in candidates:
         residuals, constants = finisher.residuals(candidate)
         values = np.array([constant.value for constant in constants.values()])
-        misses = residuals(values)[order]
+        misses = residuals(values)
         score = np.inf
         if np.isfinite(misses).all():
-            roots = np.sqrt(weights * robust_weights(misses, finisher.bend))
-            lines = np.vstack([residuals.jacobian(values)[:, order], -misses]) * roots
-            lines[:-1] /= np.linalg.norm(lines[:-1], axis=1, keepdims=True) + 1e-300
-            gram, count, left_out = lines @ lines.T, len(values), np.zeros(len(misses))
-            left_out_residuals(
-                np.ascontiguousarray(lines),
-                count,
-                starts,
-                gram,
-                gram.copy(),
-                gram.copy(),
-                np.zeros(count + 1),
-                left_out,
-            )
-            inside, outside = (
-                np.log(np.mean(weights * row_losses(r, finisher.bend)) + _EXACT) for r in (misses, left_out / roots)
-            )
-            score = (1 - K["mix"]) * inside + K["mix"] * outside
-            score += 0.1 * sum(
-                isinstance(node, Call) and node.function in ("sin", "cos", "tan") for node in walk(candidate.expression)
-            )
+            roots = loss.roots(misses)
+            slopes = residuals.jacobian(values)
+            slopes /= np.linalg.norm(slopes * roots, axis=1, keepdims=True) + 1e-300
+            lines = slopes * roots
+            step = np.linalg.solve(lines @ lines.T + 1e-4 * np.eye(len(lines)), lines @ (misses * roots))
+            functions = Counter(node.function for node in walk(candidate.expression) if isinstance(node, Call))
+            caps, waves = (sum(functions[name] for name in names) for names in (("min", "max"), ("sin", "cos", "tan")))
+            score = np.log(loss.total(misses - step @ slopes) + EXACT)
+            score += loss.size_price * intricacy(len(values), caps, waves)
         printed = finisher.categories.to_print(candidate.expression)
         ranked.append(Ranked(candidate, size(printed), float(np.nan_to_num(score, nan=np.inf))))
     return ranked
@@ -63,10 +47,10 @@ def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
 class Shortlist:
     """Candidates are finished only when they are asked for, since most never are."""
 
-    def __init__(self, ranked: Sequence[Ranked], finisher: Finisher, tests: int) -> None:
+    def __init__(self, ranked: Sequence[Ranked], finisher: Finisher, size_price: float) -> None:
         self.ranked = ranked
         self.finisher = finisher
-        self.size_price = K["penalty"] / tests
+        self.size_price = size_price
 
     def _finished(self, entry: Ranked) -> Finished | None:
         if entry.outcome is None:

@@ -1,6 +1,6 @@
 """Fitting the constants of an expression to tests, with lmfit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import inf
 
@@ -23,7 +23,15 @@ class Residuals:
     They are ln(predicted/test) for a positive target, and otherwise differences over its spread.
     """
 
-    def __init__(self, expression: Expr, names: tuple[str, ...], columns: Mapping[str, ArrayLike], y: Floats) -> None:
+    def __init__(
+        self,
+        expression: Expr,
+        names: tuple[str, ...],
+        columns: Mapping[str, ArrayLike],
+        y: Floats,
+        discounted: Callable[[Floats], Floats] = np.asarray,
+    ) -> None:
+        self.discounted = discounted
         self.expression = expression
         self.names = names
         self.columns = {name: np.asarray(columns[name]) for name in names_in(expression) if name not in names}
@@ -47,7 +55,7 @@ class Residuals:
                     residuals[:, rows] = np.log(np.where(predicted > 0, predicted, np.nan) / self.y[rows])
                 else:
                     residuals[:, rows] = (predicted - self.y[rows]) / self.spread
-        return residuals
+        return self.discounted(residuals)
 
     def jacobian(self, values: Floats) -> Floats:
         """A row of forward differences for each constant, all from one pass of the evaluator."""

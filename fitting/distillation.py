@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eqsmith.data.dataset import Dataset, Ints
-from eqsmith.fitting.loss import K, study_weights
+from eqsmith.fitting.loss import K, Loss
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.formula import Columns, with_features
 
@@ -17,7 +17,6 @@ class DistillationSet(NamedTuple):
     columns: dict[str, Floats]
     y: Floats
     weights: Floats
-    origins: Ints  # for each row, the test that it is or was made from
 
 
 def distillation_set(
@@ -25,9 +24,9 @@ def distillation_set(
 ) -> DistillationSet:
     tests = np.arange(len(dataset))
     numeric = {name: column for name, column in dataset.columns.items() if column.dtype.kind == "f"}
-    weights = study_weights(dataset.groups)
+    weights = Loss.of(dataset).weights
     if not weight:
-        return DistillationSet(numeric, dataset.y, weights, tests)
+        return DistillationSet(numeric, dataset.y, weights)
     sources = np.tile(tests, K["copies"])
     points = _nearby(dataset, sources, np.random.default_rng(seed))
     labels = teacher(points)
@@ -38,7 +37,6 @@ def distillation_set(
         {name: np.append(column, points[name][usable]) for name, column in numeric.items()},
         np.append(dataset.y, labels[usable]),
         np.append(weights, weight / K["copies"] * weights[sources[usable]]),
-        np.append(tests, sources[usable]),
     )
 
 

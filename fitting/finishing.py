@@ -8,7 +8,7 @@ import numpy as np
 from eqsmith.data.dataset import Dataset
 from eqsmith.fitting.categories import Categories
 from eqsmith.fitting.constants import Residuals, minimise
-from eqsmith.fitting.loss import bend_for, robust_weights, study_weights
+from eqsmith.fitting.loss import Loss
 from eqsmith.fitting.origin import describe
 from eqsmith.fitting.rounding import rounded
 from eqsmith.fitting.task import Candidate, Constant
@@ -33,20 +33,19 @@ class Finisher:
         self.dataset = dataset
         self.categories = categories
         self.columns = {**dataset.columns, **categories.indicators(dataset.columns)}
-        self.weights = study_weights(dataset.groups)
-        self.bend = bend_for(dataset.constraints.positive)
+        self.loss = Loss.of(dataset)
 
     def residuals(self, candidate: Candidate) -> tuple[Residuals, dict[str, Constant]]:
         constants = {**candidate.constants, **self.categories.constants}
         expression = self.categories.to_fit(candidate.expression)
-        return Residuals(expression, tuple(constants), self.columns, self.dataset.y), constants
+        return Residuals(expression, tuple(constants), self.columns, self.dataset.y, self.loss.discounted), constants
 
     def finish(self, candidate: Candidate) -> Finished | str:
         """The formula, or the reason why this candidate cannot be one."""
         residuals, constants = self.residuals(candidate)
         values = np.array([constant.value for constant in constants.values()])
         for _ in range(_REWEIGHTINGS):
-            roots = np.sqrt(self.weights * robust_weights(np.nan_to_num(residuals(values)), self.bend))
+            roots = self.loss.roots(np.nan_to_num(residuals(values)))
             values = minimise(residuals, list(constants.values()), roots, max_steps=10)
             constants = {
                 name: replace(constants[name], value=value)

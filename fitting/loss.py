@@ -1,42 +1,66 @@
-"""The loss that constants and formulas are judged by."""
+"""The loss that constants and formulas are judged by.
+
+Tests of one study share its materials, rig and habits, so they are not independent. The loss
+therefore counts a large study for less than its tests, and forgives part of each study's common
+offset: what is left is what a formula can carry to a new laboratory.
+"""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from eqsmith.data.dataset import Ints
+from eqsmith.data.dataset import Dataset, Ints
 from eqsmith.formulas.evaluator import Floats
 
-K = dict(icc=0.03, penalty=2.0, se=0.0, mix=0.5, teach=0.5, share=0.4, work=4e6, keep=2)
-BEND = 0.1
-_BLOCKS = 24
+K = dict(teach=0.0, share=0.4, work=1e6, keep=2, price=2.2, gls=0.15, icc=0.03)
+# The loss of residuals that are only rounding error.
+EXACT = 1e-17
+# A residual of this size is where the loss turns from squared to absolute.
+_BEND = 0.1
 
 
-def blocks_of(groups: Ints) -> tuple[Ints, Ints]:
-    """An order of the rows, and where each block of whole studies starts in it. Blocks are of like size."""
-    _, first, codes, counts = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
-    ranks = np.empty(len(counts), np.int64)
-    ranks[np.lexsort((first, -counts))] = np.arange(len(counts))
-    turn, place = np.divmod(ranks, _BLOCKS)
-    blocks = np.where(turn % 2, _BLOCKS - 1 - place, place)[codes]
-    return np.argsort(blocks, kind="stable"), np.concatenate([[0], np.cumsum(np.bincount(blocks))])
+@dataclass(frozen=True)
+class Loss:
+    weights: Floats  # by row
+    studies: Ints  # by row, numbered from 0
+    forgiven: Floats  # by study: the share of its summed residuals that is taken off each; empty for none
+    bend: float
+    size_price: float  # by how much one more operand or operator must lower ln(loss)
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        _, studies, counts = np.unique(dataset.groups, return_inverse=True, return_counts=True)
+        weights = 1 / (1 + K["icc"] * (counts[studies] - 1))
+        # Generalised least squares with a random effect for each study.
+        forgiven = (1 - 1 / np.sqrt(1 + K["gls"] * counts)) / counts
+        has_series = 1 < len(counts) <= len(studies) / 3
+        independent_tests = np.sum(counts / (1 + 0.15 * (counts - 1))) if len(counts) > 1 else len(studies)
+        return cls(
+            weights=weights / weights.mean(),
+            studies=studies,
+            forgiven=forgiven if has_series else np.zeros(0),
+            # Residuals of a signed target are in units of its spread, where large ones are not outliers.
+            bend=_BEND if dataset.constraints.positive else 10 * _BEND,
+            size_price=K["price"] / float(independent_tests),
+        )
+
+    def discounted(self, lines: Floats) -> Floats:
+        """Lines of residuals, each less the forgiven part of every study's offset."""
+        if not len(self.forgiven):
+            return lines
+        offsets = np.array([np.bincount(self.studies, line) for line in lines]) * self.forgiven
+        return lines - offsets[:, self.studies]
+
+    def total(self, residuals: Floats) -> float:
+        """Squared for small residuals and absolute for large ones, so that a few odd tests cannot rule."""
+        return float(np.mean(self.weights * 2 * residuals**2 / (1 + np.sqrt(1 + (residuals / self.bend) ** 2))))
+
+    def roots(self, residuals: Floats) -> Floats:
+        """Square roots of the weights under which a least-squares step lowers that total."""
+        return np.sqrt(self.weights / np.sqrt(1 + (residuals / self.bend) ** 2))
 
 
-def bend_for(relative: bool) -> float:
-    """Residuals of a signed target are in units of its spread, where large ones are not outliers."""
-    return BEND if relative else 10 * BEND
-
-
-def row_losses(residuals: Floats, bend: float) -> Floats:
-    """Squared for small residuals and absolute for large ones, so that a few odd tests cannot rule."""
-    return 2 * residuals**2 / (1 + np.sqrt(1 + (residuals / bend) ** 2))
-
-
-def robust_weights(residuals: Floats, bend: float) -> Floats:
-    """The weights under which a least-squares step lowers that loss."""
-    return 1 / np.sqrt(1 + (residuals / bend) ** 2)
-
-
-def study_weights(groups: Ints) -> Floats:
-    """Tests of one study share its errors, so each counts for less in a large study."""
-    _, codes, counts = np.unique(groups, return_inverse=True, return_counts=True)
-    weights = 1 / (1 + K["icc"] * (counts[codes] - 1))
-    return weights / weights.mean()
+def intricacy(constants: int, caps: int, waves: int) -> float:
+    """The freedom to fit noise that a formula's size does not show, in units of size."""
+    return constants + 1.5 * (caps + waves)

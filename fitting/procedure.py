@@ -42,25 +42,37 @@ def discover(dataset: Dataset, study: Study, heartbeat: Callable[[], None] = car
     def shortlist(candidates: Sequence[Candidate], max_size: int) -> Shortlist:
         variants = (held for candidate in candidates for held in within_bounds(with_numbers_folded(candidate), dataset))
         fitting = (x for x in variants if x.template or size(categories.to_print(x.expression)) <= max_size)
-        return Shortlist(rank(fitting, on_sample), on_all, len(sample))
+        return Shortlist(rank(fitting, on_sample), on_all, on_sample.loss.size_price)
 
     scouted = scout(plain, searched, study.seed, heartbeat)
     untaught = shortlist(scouted, study.max_size)
     reference = dataset.reference or _reference(untaught, K.get("refsize", 15))
-    teachers = train_teachers(categories.divided_out(dataset), reference, study, study.seed)
+    teachers = train_teachers(categories.divided_out(dataset), reference, study, study.seed, heartbeat) if K["teach"] else ()
     weight = K["teach"]
-    distilled = distillation_set(plain, teachers[0].predict, weight, study.seed)
+    predict = teachers[0].predict if weight else None
+    if K.get("com"):
+        from eqsmith.formulas.evaluator import evaluate
+        from eqsmith.formulas.expression import as_expr, substitute
+        best = sorted(untaught.ranked, key=lambda e: e.score + K.get("cp", 0.5) * untaught.size_price * e.size)[: K["com"]]
+        members = [substitute(e.candidate.expression, {n: as_expr(c.value) for n, c in e.candidate.constants.items()}) for e in best]
+        own = teachers[0].predict
+        def predict(cols):
+            with np.errstate(all="ignore"):
+                logs = np.log([evaluate(m, cols) * np.ones(len(next(iter(cols.values())))) for m in members])
+                return np.exp((1 - K["xw"]) * np.nanmedian(logs, axis=0) + K["xw"] * np.log(own(cols)))
+    distilled = distillation_set(plain, predict, weight, study.seed)
     task = Task(
         dataset=plain,
         study=searched,
         **distilled._asdict(),
         reference=reference,
-        teacher=teachers[0].predict,
+        teacher=predict,
         seed=study.seed,
         scouted=scouted,
         heartbeat=heartbeat,
     )
     candidates = [candidate for engine in engines_for(study) for candidate in engine(task)]
+    K["last"] = predict, distilled
     return Discovery(shortlist(candidates, study.max_size), untaught, teachers, reference, weight, categories)
 
 

@@ -7,15 +7,16 @@ from fractions import Fraction
 import numpy as np
 
 from eqsmith.fitting.constants import Residuals
+from eqsmith.fitting.loss import EXACT
 from eqsmith.fitting.task import Constant
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.expression import Expr, Num, Power, Var, as_expr, walk
 
-# The share by which each rounding may raise the loss; MAPE rises by about half of it.
-_EXPONENT_COST = 0.004
-_COEFFICIENT_COST = 0.001
-# The loss of residuals that are only float64 noise.
-_EXACT = 1e-20
+# The share by which dropping a digit may raise the loss; MAPE rises by about half of it.
+_DIGIT_COST = 0.0015
+# A coefficient of 1 or a simple exponent is taken unless the tests speak against it: the loss may
+# rise by this over their number, which is what chance alone gives one time in forty, up to a limit.
+_CHANCE, _SIMPLE_COST = 5.0, 0.02
 
 
 def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floats) -> dict[str, Expr]:
@@ -44,6 +45,7 @@ def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floa
         )
 
     loss = loss_at(values)
+    simple_cost = min(max(_CHANCE / len(roots), _DIGIT_COST), _SIMPLE_COST)
     for index in sorted(np.flatnonzero(free), key=lambda index: (not is_exponent[index], -index)):
         jacobian = roots * residuals.jacobian(values)
         free[index] = False
@@ -54,8 +56,8 @@ def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floa
         undo = -np.linalg.solve(scaled @ scaled.T + 1e-10 * np.eye(len(scaled)), scaled) / lengths[:, None]
         response = undo @ jacobian[index]
         stiffness = float(np.mean((jacobian[index] + response @ others) ** 2))
-        allowed = loss * (_EXPONENT_COST if is_exponent[index] else _COEFFICIENT_COST) + _EXACT
-        for value, text in _simplest_first(float(values[index]), is_exponent[index]):
+        for value, text, simple in _simplest_first(float(values[index]), is_exponent[index]):
+            allowed = loss * (simple_cost if simple else _DIGIT_COST) + EXACT / 1000
             change = value - values[index]
             if not low[index] <= value <= high[index] or stiffness * change**2 > 2 * allowed:
                 continue
@@ -80,13 +82,17 @@ def _exponents(expression: Expr) -> set[str]:
     return {name for name, count in uses.items() if count == 0}
 
 
-def _simplest_first(value: float, is_exponent: bool) -> Iterator[tuple[float, Expr]]:
+def _simplest_first(value: float, is_exponent: bool) -> Iterator[tuple[float, Expr, bool]]:
+    """Numbers near a value, each as printed and with whether it is a simple one."""
     if is_exponent:
         for denominator in (1, 2, 3, 4):
             near = Fraction(round(value * denominator), denominator)
             if near and near.denominator == denominator and abs(near - value) < 0.25 * abs(value):
                 third = Num(float(abs(near.numerator))) / 3
-                yield float(near), as_expr(float(near)) if denominator != 3 else third if near > 0 else -third
+                text = as_expr(float(near)) if denominator != 3 else third if near > 0 else -third
+                yield float(near), text, True
+    elif 0.75 < abs(value) < 1.33:
+        yield float(np.sign(value)), as_expr(np.sign(value)), True
     for digits in range(17):
         short = float(f"{value:.{digits}e}")
-        yield short, as_expr(short)
+        yield short, as_expr(short), False

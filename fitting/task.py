@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
-from eqsmith.data.dataset import Dataset, Ints
+from eqsmith.data.dataset import Dataset
 from eqsmith.data.study import Study
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.expression import Expr, Num, Power, Var, literal, map_children
@@ -27,7 +27,6 @@ class Task:
     reference: Expr  # the user's or a first search's; y over it is the strength index
     teacher: Callable[[Columns], Floats]  # predicts the target from inputs and features
     seed: int
-    origins: Ints | None = None  # for each row, the test that it is or was made from
     scouted: Sequence["Candidate"] = ()  # what the first search found, to go on from
     heartbeat: Callable[[], None] = carry_on  # to call now and then; it raises once the run is stopped
 

@@ -11,7 +11,7 @@ from eqsmith.fitting.engines.native.beam import Beam
 from eqsmith.fitting.engines.native.printing import Printing
 from eqsmith.fitting.engines.native.space import Space
 from eqsmith.fitting.engines.native.tree import Tree, constant_tree
-from eqsmith.fitting.loss import K, study_weights
+from eqsmith.fitting.loss import K, Loss
 from eqsmith.fitting.task import Candidate, Task
 from eqsmith.formulas.expression import Num, size
 from eqsmith.formulas.tidy import factors_of, fraction
@@ -20,19 +20,18 @@ from eqsmith.formulas.tidy import factors_of, fraction
 @dataclass(frozen=True, kw_only=True)
 class _Found(Candidate):
     tree: Tree
-    score: float
 
 
 def scout(dataset: Dataset, study: Study, seed: int, heartbeat: Callable[[], None]) -> list[Candidate]:
     """The first search, on the tests alone."""
     rng = np.random.default_rng([seed, 0])
-    space = Space(dataset, dataset.columns, dataset.y, study_weights(dataset.groups), dataset.groups, rng)
+    space = Space(dataset, dataset.columns, dataset.y, Loss.of(dataset).weights, rng)
     return _grown(space, (), study, K["share"], rng, heartbeat)
 
 
 def search(task: Task) -> list[Candidate]:
     rng = np.random.default_rng([task.seed, 1])
-    space = Space(task.dataset, task.columns, task.y, task.weights, task.dataset.groups[task.origins], rng)
+    space = Space(task.dataset, task.columns, task.y, task.weights, rng)
     return _grown(space, task.scouted, task.study, 1 - K["share"], rng, task.heartbeat)
 
 
@@ -67,7 +66,6 @@ def _grown(
                     constants=printing.constants,
                     engine="native",
                     tree=member.tree,
-                    score=member.score,
                 )
             )
     return found

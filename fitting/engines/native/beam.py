@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from eqsmith.fitting.engines.native.edits import breed
 from eqsmith.fitting.engines.native.least_squares import BROOD, fit_brood
 from eqsmith.fitting.engines.native.moves import plan_moves
 from eqsmith.fitting.engines.native.space import MAX_MOVES, Space
-from eqsmith.fitting.engines.native.tree import EXP, LN, MAX_NODES, NODE, SIN, Tree, constant_tree, printed_size
+from eqsmith.fitting.engines.native.tree import MAX, MAX_NODES, MIN, NODE, SIN, Tree, printed_size
+from eqsmith.fitting.loss import EXACT, K, intricacy
 
-K = dict(width=4, over=3, slack=1.1, mix=0.5, trig=1.1, log=1.01, flat=0.002)
+K.update(width=4, over=3, slack=1.1, flat=0.002, reach=8)
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Beam:
     def plant(self, trees: list[Tree]) -> None:
         for index, tree in enumerate(trees):
             self.trees[index, : len(tree)] = tree
-            self.brood[index] = (len(tree), printed_size(tree, *self.scratch), self.rng.integers(1, 2**62), 0, 0)
+            self.brood[index] = (len(tree), printed_size(tree, *self.scratch), self.rng.integers(1, 2**62), 0)
         self._admit(len(trees))
 
     def grow(self, work: float, heartbeat: Callable[[], None]) -> None:
@@ -49,17 +51,23 @@ class Beam:
         while spent[0] < end:
             before = spent[0]
             least = np.inf
-            for members in self.members:
+            for members in self.members[: self._best_size() + K["reach"] + 1]:
                 if not members or spent[0] >= end:
                     continue
-                if members[0].loss < 1.3 * least + 1e-18:
+                if members[0].loss < 1.3 * least:
                     heartbeat()
                     self._expand(min(members, key=lambda member: member.expansions))
                 least = min(least, members[0].loss)
-                if least < 1e-18:
+                if least < EXACT:
                     break
             if spent[0] == before:
                 return
+
+    def _best_size(self) -> int:
+        """The size whose accuracy best pays for it."""
+        leaders = (members[0] for members in self.members if members)
+        price = self.space.size_price
+        return min(((leader.score + price * leader.size, leader.size) for leader in leaders), default=(0, 0))[1]
 
     def _expand(self, member: Member) -> None:
         space = self.space
@@ -84,17 +92,17 @@ class Beam:
         space, brood = self.space, self.brood[:count]
         fit_brood(self.trees, brood, space.rows, space.fit, space.probes, self.bars, self.seen)
         fitted = np.flatnonzero(brood["loss"] < np.inf)
-        for index, (length, size, _, loss, left_out) in zip(fitted, brood[fitted].tolist(), strict=True):
+        for index, (length, size, _, loss) in zip(fitted, brood[fitted].tolist(), strict=True):
             tree = self.trees[index, :length]
             kinds = tree["kind"].tolist()
-            score = loss ** (1 - K["mix"]) * left_out ** K["mix"]
-            score *= K["trig"] ** sum(kind >= SIN for kind in kinds) * K["log"] ** (kinds.count(LN) + kinds.count(EXP))
+            caps, waves = kinds.count(MAX) + kinds.count(MIN), sum(kind >= SIN for kind in kinds)
+            score = log(loss + EXACT) + space.size_price * intricacy(sum(tree["free"].tolist()), caps, waves)
             members = self.members[size]
-            if not score < np.inf or (len(members) == K["width"] and score >= members[-1].score):
+            if len(members) == K["width"] and score >= members[-1].score:
                 continue
             # Two spellings of one function would crowd out a real alternative.
             twin = next((member for member in members if abs(member.loss - loss) < K["flat"] * loss), None)
-            if twin is None or score < twin.score * (1 - K["flat"]):
+            if twin is None or score < twin.score - K["flat"]:
                 members[:] = [member for member in members if member is not twin]
                 insort(members, Member(tree.copy(), size, loss, score), key=lambda member: member.score)
                 del members[K["width"] :]

@@ -27,11 +27,10 @@ from eqsmith.formulas.evaluator import Floats
     REMOVE,
     SET_POWER,  # of a factor, to value
     SET_KIND,  # of a factor
-    WRAP,  # the base of a factor in the function `kind`, scaled by value
-    SATURATE,  # a factor x^p becomes 1 - exp(-x^p)
-    RELOCATE,  # a factor to the term or into the factor `other`, with the exponent value
+    WRAP,  # a factor's base x becomes kind(value*x^second)^first; exp stands for 1 - exp(-...)
+    RELOCATE,  # a factor to the term or into the factor `first`, with the exponent value
     REPLACE,  # a factor's column
-) = range(10)
+) = range(9)
 
 # An atom is up to two columns, each to the power 1 or -1: `first` and `second` number the
 # columns and then their reciprocals, and -1 is none.
@@ -109,6 +108,22 @@ def _new_atom(draft: Tree, factor: int, move: Tree, columns: int) -> None:
 
 
 @leaf
+def _wrap(draft: Tree, move: Tree) -> None:
+    term = _term_in(draft, move.node)
+    holder = draft[term].parent
+    draft[term].value = move.second * draft[term].value + np.log(move.value)
+    for inner in range(len(draft)):
+        if draft[inner].parent == term:
+            draft[inner].value *= move.second
+    factor = draft[holder]
+    factor.kind, factor.value, factor.free = SUM if move.kind == EXP else move.kind, move.first, False
+    if move.kind == EXP:
+        _new_term(draft, holder, 1.0)
+        draft[term].parent = _new(draft, EXP, _new_term(draft, holder, -1.0), 1.0)
+        draft[term].sign = -1
+
+
+@leaf
 def _apply(draft: Tree, move: Tree, columns: int) -> None:
     node, action = move.node, move.action
     item = draft[node]
@@ -131,16 +146,7 @@ def _apply(draft: Tree, move: Tree, columns: int) -> None:
     elif action == SET_KIND:
         item.kind = move.kind
     elif action == WRAP:
-        term = _term_in(draft, node)
-        factor = draft[draft[term].parent]
-        draft[term].value += np.log(move.value)
-        factor.kind, factor.value, factor.free = move.kind, 1.0 if move.first > 0 else -1.0, False
-    elif action == SATURATE:
-        difference = _new(draft, SUM, item.parent, 1.0)
-        _new_term(draft, difference, 1.0)
-        decay = _new(draft, EXP, _new_term(draft, difference, -1.0), 1.0)
-        item.parent = _new_term(draft, decay, -1.0)
-        item.value, item.free = 1.0 if item.value > 0 else -1.0, False
+        _wrap(draft, move)
     elif action == RELOCATE:
         item.parent = _term_in(draft, move.first)
         item.value, item.free = move.value, move.free != FIXED

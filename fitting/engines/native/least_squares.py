@@ -1,4 +1,4 @@
-"""Levenberg-Marquardt on a robust loss, and the error that it implies on studies left out."""
+"""Levenberg-Marquardt on the loss of `fitting.loss`."""
 
 from typing import NamedTuple
 
@@ -14,27 +14,33 @@ _MAX_STEPS = 20
 
 
 class Fit(NamedTuple):
-    """What to fit, and the space to do it in. Rows are sorted by block: a block is one or more studies."""
+    """What to fit, and the space to do it in. The tests come first, sorted by study."""
 
     target: Floats
     weights: Floats  # they add up to 1
-    block_starts: NDArray[np.int64]
-    shared: Floats  # by block
+    study_starts: NDArray[np.int64]
+    forgiven: Floats  # by study
     bend: float  # the loss turns from squared to absolute at a residual of this size
+    residuals: Floats
     roots: Floats  # square roots of the present robust weights
     jacobian: Floats  # a weighted line for each constant, then the weighted residuals
     gram: Floats
-    part: Floats
     lower: Floats
     step: Floats
     saved: Floats
-    sums: Floats
     work: Floats  # one number: the work done so far
 
 
 @leaf
-def _robust(residual: float, bend: float) -> float:
-    return 2 * residual**2 / (1 + np.sqrt(1 + (residual / bend) ** 2))
+def discount(line: Floats, fit: Fit) -> None:
+    for study in range(len(fit.forgiven)):
+        own = line[fit.study_starts[study] : fit.study_starts[study + 1]]
+        offset = 0.0
+        for i in range(len(own)):
+            offset += own[i]
+        offset *= fit.forgiven[study]
+        for i in range(len(own)):
+            own[i] -= offset
 
 
 @leaf
@@ -42,9 +48,12 @@ def loss_of(tree: Tree, rows: Rows, fit: Fit) -> float:
     fit.work[0] += len(tree) + 4
     if not forward(tree, rows):
         return np.inf
-    total, target, weights, output = 0.0, fit.target, fit.weights, rows.output
+    total, target, weights, output, residuals = 0.0, fit.target, fit.weights, rows.output, fit.residuals
     for i in range(len(target)):
-        total += weights[i] * _robust(target[i] - output[i], fit.bend)
+        residuals[i] = target[i] - output[i]
+    discount(residuals, fit)
+    for i in range(len(target)):
+        total += weights[i] * 2 * residuals[i] ** 2 / (1 + np.sqrt(1 + (residuals[i] / fit.bend) ** 2))
     return total if total < 1e100 else np.inf
 
 
@@ -52,9 +61,9 @@ def loss_of(tree: Tree, rows: Rows, fit: Fit) -> float:
 def linearise(tree: Tree, rows: Rows, fit: Fit) -> int:
     """Fill the Jacobian and its Gram matrix after `loss_of`. Returns the number of constants."""
     backward(tree, rows)
-    roots, target, weights, output = fit.roots, fit.target, fit.weights, rows.output
+    roots, weights, residuals = fit.roots, fit.weights, fit.residuals
     for i in range(len(roots)):
-        roots[i] = np.sqrt(weights[i] / np.sqrt(1 + ((target[i] - output[i]) / fit.bend) ** 2))
+        roots[i] = np.sqrt(weights[i] / np.sqrt(1 + (residuals[i] / fit.bend) ** 2))
     count = 0
     for node in range(len(tree)):
         if not tree[node].free:
@@ -64,14 +73,17 @@ def linearise(tree: Tree, rows: Rows, fit: Fit) -> int:
         if tree[node].kind == TERM:
             slopes = rows.slopes[node]
             for i in range(len(roots)):
-                line[i] = roots[i] * slopes[i]
+                line[i] = slopes[i]
         else:
             slopes, base = rows.slopes[tree[node].parent], rows.logs[line_of(tree, node, rows)]
             for i in range(len(roots)):
-                line[i] = roots[i] * slopes[i] * base[i]
+                line[i] = slopes[i] * base[i]
+        discount(line, fit)
+        for i in range(len(roots)):
+            line[i] *= roots[i]
     line = fit.jacobian[count]
     for i in range(len(roots)):
-        line[i] = roots[i] * (target[i] - output[i])
+        line[i] = roots[i] * residuals[i]
     for a in range(count + 1):
         for b in range(a + 1):
             fit.gram[a, b] = dot(fit.jacobian[a], fit.jacobian[b])
@@ -128,50 +140,6 @@ def descend(tree: Tree, rows: Rows, fit: Fit, bar: float) -> float:
     return loss
 
 
-@kernel
-def left_out_residuals(
-    jacobian: Floats,
-    count: int,
-    starts: NDArray[np.int64],
-    gram: Floats,
-    part: Floats,
-    lower: Floats,
-    step: Floats,
-    left_out: Floats,
-) -> None:
-    """Each block's weighted residuals after a Gauss-Newton refit without it."""
-    for block in range(len(starts) - 1):
-        start, end = starts[block], starts[block + 1]
-        for a in range(count + 1):
-            for b in range(a + 1):
-                part[a, b] = gram[a, b] - dot(jacobian[a, start:end], jacobian[b, start:end])
-            part[a, a] += 1e-6 * gram[a, a]
-        cholesky(part, count, 0.0, lower)
-        solve(lower, count, part[count], step)
-        own = left_out[start:end]
-        line = jacobian[count, start:end]
-        for i in range(len(own)):
-            own[i] = line[i]
-        for a in range(count):
-            line, change = jacobian[a, start:end], step[a]
-            for i in range(len(own)):
-                own[i] -= change * line[i]
-
-
-@leaf
-def left_out_loss(tree: Tree, rows: Rows, fit: Fit) -> float:
-    if loss_of(tree, rows, fit) == np.inf:
-        return np.inf
-    count = linearise(tree, rows, fit)
-    left_out = fit.jacobian[count + 1]
-    left_out_residuals(fit.jacobian, count, fit.block_starts, fit.gram, fit.part, fit.lower, fit.step, left_out)
-    fit.work[0] += 2 * count * count
-    total = 0.0
-    for i in range(len(left_out)):
-        total += fit.weights[i] * _robust(left_out[i] / fit.roots[i], fit.bend)
-    return total
-
-
 class Probes(NamedTuple):
     """Points all over the domain. They weed out early what the proof would refuse."""
 
@@ -197,7 +165,7 @@ def _size_on_probes(tree: Tree, size: int, probes: Probes) -> int:
     return size
 
 
-BROOD = np.dtype([("length", "i8"), ("size", "i8"), ("code", "i8"), ("loss", "f8"), ("left_out", "f8")])
+BROOD = np.dtype([("length", "i8"), ("size", "i8"), ("code", "i8"), ("loss", "f8")])
 
 
 @kernel
@@ -219,4 +187,3 @@ def fit_brood(
         child.size = _size_on_probes(tree, child.size, probes)
         if 0 <= child.size < len(bars) and loss < bars[child.size]:
             child.loss = loss
-            child.left_out = left_out_loss(tree, rows, fit)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from eqsmith.fitting.engines.native import edits
 from eqsmith.fitting.engines.native.edits import FIXED, FREE_ATOM, FREE_FACTOR
-from eqsmith.fitting.engines.native.least_squares import Fit, linearise, loss_of
+from eqsmith.fitting.engines.native.least_squares import Fit, discount, linearise, loss_of
 from eqsmith.fitting.engines.native.passes import NEGATIVE, VANISHES, Rows, line_of, picks_a_term
 from eqsmith.fitting.engines.native.tree import (
     COLUMN,
@@ -49,6 +49,7 @@ class Planner(NamedTuple):
     gains: Floats
     estimates: Floats
     curvatures: Floats
+    exact: bool
 
 
 @leaf
@@ -74,6 +75,8 @@ def _rank(plan: Planner, fit: Fit, constants: int, weights: Floats, values: Floa
     line = plan.lines[0]
     for i in range(len(line)):
         line[i] = weights[i] * values[i]
+    if plan.exact:
+        discount(line, fit)
     length = dot(line, line)
     curvature = length * (1 + 1e-6) + 1e-30
     for index in range(constants):
@@ -227,15 +230,13 @@ def _powers(tree: Tree, fit: Fit, plan: Planner, constants: int) -> None:
     for node in range(len(tree)):
         item = tree[node]
         if not item.free:
-            if node and item.kind != EXP:
+            if node:
                 _offer(plan, edits.REMOVE, node, none, none, none, FIXED, 0.0, _UNKNOWN)
-                if item.kind != TERM:
-                    _offer(plan, edits.SET_POWER, node, none, none, none, FREE_ATOM, item.value, _UNKNOWN)
-                    if abs(item.value) <= 1 and _chance(plan, 0.3):
-                        other = np.sign(item.value) * (1.0 if abs(item.value) == 0.5 else 0.5)
-                        _offer(plan, edits.SET_POWER, node, none, none, none, FIXED, other, _UNKNOWN)
-            elif node:
-                _offer(plan, edits.REMOVE, node, none, none, none, FIXED, 0.0, _UNKNOWN)
+            if item.kind != TERM and item.kind != EXP:
+                _offer(plan, edits.SET_POWER, node, none, none, none, FREE_ATOM, item.value, _UNKNOWN)
+                if abs(item.value) <= 1 and _chance(plan, 0.3):
+                    power = np.sign(item.value) * (1.0 if abs(item.value) == 0.5 else 0.5)
+                    _offer(plan, edits.SET_POWER, node, none, none, none, FIXED, power, _UNKNOWN)
             continue
         for other in range(constants):
             fit.saved[other] = other == index
@@ -275,16 +276,22 @@ def _reshapes(tree: Tree, rows: Rows, plan: Planner, node: int) -> None:
             # Cap at the value of a row picked at random.
             cap = logs[int(plan.dice[(plan.rolls[0] + 7) % len(plan.dice)] * len(logs))]
             _offer(plan, edits.ADD, node, kind, none, none, FIXED, np.exp(max(cap, high - 5)), _UNKNOWN)
-    if not plain:
-        return
-    if _chance(plan, 0.15):
-        _offer(plan, edits.SATURATE, node, none, none, none, FIXED, 0.0, _UNKNOWN)
-    up = int(item.value > 0)
-    if not rows.traits[line] & VANISHES and _chance(plan, 0.3):
-        _offer(plan, edits.WRAP, node, LN, up, none, FIXED, np.exp(0.7 - low), _UNKNOWN)
-    for kind, side, reach in ((SIN, up, 1.5), (SIN, 1, 2.8), (COS, 1 - up, 1.2), (TAN, up, 1.0)):
-        if item.kind == COLUMN and _chance(plan, 0.12):
-            _offer(plan, edits.WRAP, node, kind, side, none, FIXED, reach * np.exp(-high), _UNKNOWN)
+    if plain:
+        _wraps(plan, node, int(np.sign(item.value)), item.kind == COLUMN, rows.traits[line], low, high)
+
+
+@leaf
+def _wraps(plan: Planner, node: int, trend: int, is_column: bool, traits: int, low: float, high: float) -> None:
+    """Put a function around a base whose logarithm runs from `low` to `high`, keeping its trend."""
+    for inner in (1, -1):
+        least = low if inner > 0 else -high
+        if (inner > 0 or not traits) and _chance(plan, 0.15):
+            _offer(plan, edits.WRAP, node, EXP, trend * inner, inner, FIXED, 1.0, _UNKNOWN)
+        if not traits and _chance(plan, 0.25):
+            _offer(plan, edits.WRAP, node, LN, trend * inner, inner, FIXED, np.exp(0.7 - least), _UNKNOWN)
+    for kind, outer, reach in ((SIN, trend, 1.5), (SIN, 1, 2.8), (COS, -trend, 1.2), (TAN, trend, 1.0)):
+        if is_column and _chance(plan, 0.12):
+            _offer(plan, edits.WRAP, node, kind, outer, 1, FIXED, reach * np.exp(-high), _UNKNOWN)
 
 
 @leaf

@@ -9,7 +9,7 @@ from eqsmith.fitting.engines.native.moves import Planner
 from eqsmith.fitting.engines.native.passes import NEGATIVE, VANISHES, Rows
 from eqsmith.fitting.engines.native.tree import MAX_NODES
 from eqsmith.fitting.engines.native.vectors import LN_ZERO
-from eqsmith.fitting.loss import bend_for, blocks_of
+from eqsmith.fitting.loss import K, Loss
 from eqsmith.formulas.evaluator import Floats, evaluate
 from eqsmith.formulas.expression import size
 from eqsmith.formulas.formula import Columns, with_features
@@ -19,9 +19,9 @@ _PROBES = 128
 
 
 class Space:
-    def __init__(
-        self, dataset: Dataset, columns: Columns, y: Floats, weights: Floats, groups: Ints, rng: np.random.Generator
-    ) -> None:
+    """`columns`, `y` and `weights` are of the dataset's tests and then of any further points."""
+
+    def __init__(self, dataset: Dataset, columns: Columns, y: Floats, weights: Floats, rng: np.random.Generator) -> None:
         self.dataset = dataset
         self.relative = dataset.constraints.positive
         self.names = [name for name in dataset.searchable if np.ptp(dataset.columns[name]) > 0]
@@ -30,12 +30,14 @@ class Space:
         low, high = tested.min(axis=1), tested.max(axis=1)
         self.traits = NEGATIVE * (low < 0) + VANISHES * ((low <= 0) & (high >= 0))
 
-        order, starts = blocks_of(groups)
+        loss = Loss.of(dataset)
+        self.size_price = loss.size_price
+        order = np.append(np.argsort(loss.studies, kind="stable"), np.arange(len(dataset), len(y)))
         columns = {name: column[order] for name, column in columns.items()}
         index = y[order] / self._reference(columns)
         self.scale = float(np.exp(np.log(index).mean()) if self.relative else index.std() or 1.0)
         self.rows = self._rows(columns)
-        self.fit = _fit(self._output(y[order], columns), weights[order], starts, bend_for(self.relative))
+        self.fit = _fit(self._output(y[order], columns), weights[order], loss)
         self.probes = self._probes(rng)
         self.planner = self._planner(self._stacked(columns) / self.scales[:, None], rng)
 
@@ -129,25 +131,25 @@ class Space:
             gains=gains,
             estimates=estimates,
             curvatures=curvatures,
+            exact=bool(K.get("exact")),
         )
 
 
-def _fit(target: Floats, weights: Floats, starts: Ints, bend: float) -> Fit:
+def _fit(target: Floats, weights: Floats, loss: Loss) -> Fit:
     lines = MAX_NODES + 2
-    gram, part, lower = np.zeros((3, lines, lines))
+    gram, lower = np.zeros((2, lines, lines))
     return Fit(
         target=target,
         weights=weights / weights.sum(),
-        block_starts=starts,
-        shared=np.zeros(len(starts)),
-        bend=bend,
+        study_starts=np.append(0, np.cumsum(np.bincount(loss.studies))),
+        forgiven=loss.forgiven,
+        bend=loss.bend,
+        residuals=np.zeros(len(target)),
         roots=np.zeros(len(target)),
         jacobian=np.zeros((lines, len(target))),
         gram=gram,
-        part=part,
         lower=lower,
         step=np.zeros(lines),
         saved=np.zeros(lines),
-        sums=np.zeros((lines, len(starts))),
         work=np.zeros(1),
     )

@@ -51,6 +51,25 @@ def scales(kind: int) -> bool:
 
 
 @leaf
+def is_cheap(power: float) -> bool:
+    """Whether an exponent prints without a number."""
+    return abs(power) == 1 or abs(power) == 0.5 or abs(power) == THIRD
+
+
+@leaf
+def _drop_second_constant(tree: Tree, node: int) -> bool:
+    """A sum needs only one term that is a plain number."""
+    seen = False
+    for term in range(len(tree)):
+        if tree[term].parent == node and tree[term].kind == TERM and first_child(tree, term) < 0:
+            if seen:
+                tree[term].kind = UNUSED
+                return True
+            seen = True
+    return False
+
+
+@leaf
 def _simplify_factor(tree: Tree, node: int) -> bool:
     factor, outer = tree[node], tree[tree[node].parent]
     if factor.kind == COLUMN:
@@ -58,19 +77,19 @@ def _simplify_factor(tree: Tree, node: int) -> bool:
             twin = tree[other]
             if twin.kind == COLUMN and twin.parent == factor.parent and twin.column == factor.column:
                 twin.value += factor.value
-                twin.free |= factor.free
+                twin.free |= factor.free or not is_cheap(twin.value)
                 twin.kind = COLUMN if twin.value != 0 else UNUSED
                 factor.kind = UNUSED
                 return True
         return False
     terms = child_count(tree, node)
     if terms > 1:
-        return False
+        return _drop_second_constant(tree, node)
     only = first_child(tree, node)
     inside = child_count(tree, only) if terms else 0
     if inside and not scales(factor.kind):
         return False
-    if inside > 1 and (factor.free or abs(factor.value) not in (1.0, 0.5, THIRD)):
+    if inside > 1 and (factor.free or not is_cheap(factor.value)):
         factor.kind = SUM
         tree[only].sign = 1
         return False
@@ -84,7 +103,7 @@ def _simplify_factor(tree: Tree, node: int) -> bool:
                 tree[other].free = False
             else:
                 tree[other].value *= factor.value
-                tree[other].free |= factor.free
+                tree[other].free |= factor.free or not is_cheap(tree[other].value)
     factor.kind = UNUSED
     return True
 
@@ -156,7 +175,7 @@ def printed_size(tree: Tree, sizes: NDArray[np.int64], surcharges: NDArray[np.in
                 continue
             surcharge = min(surcharge, surcharges[child])
             power = abs(tree[child].value)
-            if tree[child].free or power not in (1.0, 0.5, THIRD):
+            if tree[child].free or not is_cheap(power):
                 total += 2
                 numerator = True
             else:
