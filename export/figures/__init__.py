@@ -15,7 +15,6 @@ from eqsmith.export.figures.explained import Explained, explained_rows
 from eqsmith.export.figures.shap_single import single_tests
 from eqsmith.export.figures.shap_summary import summaries
 from eqsmith.export.figures.style import SETTINGS
-from eqsmith.export.figures.svg import svg_element
 from eqsmith.export.figures.view import Labels, Sample
 from eqsmith.formulas.record import Record
 
@@ -48,7 +47,7 @@ def draw_figures(record: Record, tests: ScoredTests | None) -> list[Drawing]:
 
 def _drawn(chart: Chart, section: str, simulated: bool) -> Drawing:
     matplotlib.rcParams["svg.hashsalt"] = chart.name  # ids that repeat from run to run, but not within a page
-    svg = svg_element(chart.canvas.finish(chart.heading, simulated))
+    svg = chart.canvas.svg(chart.heading, simulated)
     return Drawing(chart.name, section, chart.title, chart.caption, svg, chart.canvas.width > COLUMN)
 
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from eqsmith.export import account
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import PAGE, Canvas, Chart
-from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, PALE, RED
+from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, RED
 from eqsmith.export.figures.view import Labels, Predictions, Sample, shortened, spaced
 from eqsmith.export.formats import number
 from eqsmith.formulas.evaluator import Floats
@@ -142,12 +142,14 @@ def _histogram(residuals: Floats, label: str, record: Record, basis: str) -> Cha
     low, high = marks.window_of(residuals, 0)
     bins = int(np.clip(np.sqrt(len(residuals)) * 1.3, 7, 41))
     counts, edges = np.histogram(np.clip(residuals, low, high), bins, (low, high))
-    axes.stairs(counts, edges, fill=True, facecolor=PALE, edgecolor=BLUE, linewidth=0.6)
+    marks.histogram(axes, counts, edges)
     mean, deviation = residuals.mean(), residuals.std(ddof=1)
     if deviation > (high - low) / 200:
         x = np.linspace(low, high, 120)
         density = np.exp(-(((x - mean) / deviation) ** 2) / 2) / (deviation * np.sqrt(2 * np.pi))
-        axes.plot(x, density * len(residuals) * (high - low) / bins, color=RED)
+        expected = density * len(residuals) * (high - low) / bins
+        axes.plot(x, expected, color=RED)
+        axes.set_ylim(0, 1.08 * max(counts.max(), expected.max()))
         canvas.key(marks.minus(f"Normal curve: mean {number(mean, 2)}, SD {number(deviation, 3)}"), color=RED)
     caption = "The end bars include any errors beyond them."
     score = record.shown.held_out or record.shown.in_sample

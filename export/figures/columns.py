@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
-from eqsmith.export.figures.style import BLUE, INK, ORANGE, PALE, RED, SHADE, text_width
+from eqsmith.export.figures.panel import fix_ticks
+from eqsmith.export.figures.style import BLUE, INK, ORANGE, RED, SHADE, text_width
 from eqsmith.export.figures.view import Labels, Sample, sheets
 from eqsmith.export.formats import number, rounded
 from eqsmith.formulas.evaluator import Floats, evaluate
@@ -36,9 +38,8 @@ def distributions(sample: Sample, labels: Labels) -> Iterator[Chart]:
         canvas = Canvas.grid(len(shown))
         for place, (label, values) in enumerate(shown):
             axes = canvas.panel(label, "" if place % 2 else "Tests")
-            counts, edges = _histogram(values[np.isfinite(values)])
-            axes.stairs(counts, edges, fill=True, facecolor=PALE, edgecolor=BLUE, linewidth=0.6)
-            axes.locator_params(axis="y", nbins=2, integer=True)
+            marks.histogram(axes, *_histogram(values[np.isfinite(values)]))
+            axes.locator_params(axis="y", nbins=3, integer=True)
         yield Chart(name, "Distributions", "The number of tests at each value." + explained + note, canvas)
         explained = ""
     columns = {labels.target: sample.y} | {name: sample.columns[name] for name in inputs}
@@ -46,7 +47,8 @@ def distributions(sample: Sample, labels: Labels) -> Iterator[Chart]:
     if varying:
         canvas, axes = Canvas.rows(list(map(labels.symbol, varying)), "Place in the tested range")
         marks.boxes(axes, [((values - values.min()) / np.ptp(values)).round(3) for values in varying.values()])
-        axes.set_xticks([0, 0.5, 1], ["least", "middle", "most"])
+        axes.set_xlim(-0.04, 1.04)
+        fix_ticks(axes.xaxis, [0, 0.5, 1], ["least", "middle", "most"])
         yield Chart("input-box-plots", "Box plots of the columns", "Each is scaled to its own range." + note, canvas)
 
 
@@ -83,17 +85,21 @@ def _triangle(method: str, kind: str, matrix: Matrix, names: tuple[str, ...], la
     cell = min(34, (248 - left - right) / count)
     canvas = Canvas(cell * count + 18)
     axes = canvas.blank()
-    axes.pcolormesh(np.where(np.tri(count), values, np.nan), cmap=_SIGNED, vmin=-1, vmax=1, ec="white", linewidth=0.5)
-    for row, column in np.argwhere(np.tri(count)):
+    cells = np.argwhere(np.tri(count))
+    squares = cells[:, None, ::-1] + np.array([(0.02, 0.02), (0.98, 0.02), (0.98, 0.98), (0.02, 0.98)])
+    axes.add_collection(PolyCollection(squares, facecolors=_SIGNED((values[*cells.T] + 1) / 2), linewidths=0))
+    for row, column in cells:
         value = values[row, column]
         text = f"{value:.2f}".replace("-0.00", "0.00")
         # Small cells have no room for the leading zero.
         text = marks.minus(text) if cell > 24 else text.replace("0.", ".").replace("1.00", "1.0")
         colour = "white" if abs(value) > 0.7 else INK
-        axes.text(column + 0.5, row + 0.63, text, color=colour, ha="center", size=min(7.5, cell * 0.4))
+        axes.write(
+            column + 0.5, row + 0.5, text, colour=colour, anchor="middle", centred=True, size=min(7.5, cell * 0.4)
+        )
     for place in range(count):
-        axes.text(-3 / cell, place + 0.5 + 2.5 / cell, symbols[place + 1], ha="right")
-        axes.text(place + 0.2, place - 4 / cell, symbols[place])
+        axes.write(-3 / cell, place + 0.5, symbols[place + 1], anchor="end", centred=True)
+        axes.write(place + 0.2, place - 4 / cell, symbols[place])
     start = -max(left, (248 - cell * count) / 2 - right) / cell
     axes.set(xlim=(start, start + 248 / cell), ylim=(count, -14 / cell))
     return Chart(f"correlation-{method.lower()}", f"{method} correlation", caption, canvas, f"{method} correlation")
@@ -107,6 +113,7 @@ def _inflation(inflation: dict[str, float | None], labels: Labels) -> Chart:
     colours = [ORANGE if length > _INFLATION_LIMIT else BLUE for length in lengths]
     texts = ["infinite" if factor is None else number(factor, 3) for _, factor in ranked]
     marks.labelled_bars(axes, lengths, texts, colours)
+    axes.set_xlim(0, 1.2 * longest)
     axes.axvspan(0, _INFLATION_LIMIT, color=SHADE, linewidth=0, zorder=0)
     canvas.key(f"Up to {_INFLATION_LIMIT}", color=SHADE, linewidth=7)
     caption = f"Above {_INFLATION_LIMIT}, an input largely follows from the others, so its own effect is uncertain."

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
+from eqsmith.export.figures.panel import Panel, fix_ticks
 from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, PALE, RED
 from eqsmith.export.formats import number
 from eqsmith.formulas.evaluator import Floats
@@ -64,19 +67,29 @@ def dots_within(axes: Axes, x: Floats, y: Floats, window: Window, size: float = 
 
 def boxes(axes: Axes, groups: Sequence[Floats]) -> None:
     """A box plot in each row: quartiles, the median, whiskers to 1.5 box lengths and dots beyond."""
+    whiskers, outlines, medians, outliers = [], [], [], [np.empty((2, 0))]
     for row, group in enumerate(groups):
         values = group[np.isfinite(group)]
         if not len(values):
             continue
         first, median, third = np.quantile(values, [0.25, 0.5, 0.75])
         near = (values >= first - 1.5 * (third - first)) & (values <= third + 1.5 * (third - first))
-        ends = [values[near].min(), first, np.nan, third, values[near].max()]
-        axes.plot(ends, [row] * 5, color=GREY, linewidth=0.7)
         top, bottom = row - 0.3, row + 0.3
-        axes.fill([first, third, third, first], [top, top, bottom, bottom], color=PALE, ec=BLUE, linewidth=0.6)
-        axes.plot([median, median], [top, bottom], color=INK, solid_capstyle="butt")
+        whiskers.append([(values[near].min(), row), (values[near].max(), row)])
+        outlines.append([(first, top), (third, top), (third, bottom), (first, bottom)])
+        medians.append([(median, top), (median, bottom)])
         far = np.unique(values[~near])
-        dots(axes, far, np.full(len(far), float(row)), GREY, size=2, layers=1)
+        outliers.append(np.array([far, np.full(len(far), row)]))
+    axes.add_collection(LineCollection(whiskers, colors=GREY, linewidths=0.7, zorder=0.5))
+    axes.add_collection(PolyCollection(outlines, facecolors=PALE, edgecolors=BLUE, linewidths=0.6))
+    axes.add_collection(LineCollection(medians, colors=INK))
+    x, y = np.hstack(outliers)
+    dots(axes, x, y, GREY, size=2, layers=1)
+
+
+def histogram(axes: Axes, counts: NDArray[Any], edges: Floats) -> None:
+    axes.fill(np.repeat(edges, 2), [0, *np.repeat(counts, 2), 0], facecolor=PALE, edgecolor=BLUE, linewidth=0.6)
+    axes.set_ylim(0, 1.08 * max(counts.max(), 1))
 
 
 def guide(axes: Axes, *, x: float | None = None, y: float | None = None, dashed: bool = False) -> None:
@@ -120,13 +133,12 @@ def round_values(low: float, high: float, most: int) -> list[float]:
 
 def logarithmic(axis: Axis, low: float, high: float, most: int = 6) -> None:
     """A logarithmic scale from `low` to `high`, with ticks in plain numbers."""
-    which = "x" if axis is axis.axes.xaxis else "y"
-    axis.axes.set(**{f"{which}scale": "log"})
-    long_labels = which == "x" and not 1e-3 < low < high < 1e5
-    axis.set_ticks(round_values(low, high, most - long_labels))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: minus(number(value))))
-    axis.set_minor_locator(NullLocator())
-    axis.axes.set(**{f"{which}lim": (low, high)})
+    is_across = axis is axis.axes.xaxis
+    (axis.axes.set_xscale if is_across else axis.axes.set_yscale)("log")
+    long_labels = is_across and not 1e-3 < low < high < 1e5
+    values = round_values(low, high, most - long_labels)
+    fix_ticks(axis, values, [minus(number(value)) for value in values])
+    (axis.axes.set_xlim if is_across else axis.axes.set_ylim)(low, high)
 
 
 def suit_scale(axis: Axis, values: Floats, most: int = 6) -> None:
@@ -134,10 +146,10 @@ def suit_scale(axis: Axis, values: Floats, most: int = 6) -> None:
         logarithmic(axis, np.nanmin(values) / 1.25, np.nanmax(values) * 1.25, most)
 
 
-def labelled_bars(axes: Axes, lengths: Sequence[float], texts: Sequence[str], colours: Any = BLUE) -> None:
+def labelled_bars(axes: Panel, lengths: Sequence[float], texts: Sequence[str], colours: Any = BLUE) -> None:
     """A bar in each row, with a text at its end."""
     axes.barh(range(len(lengths)), lengths, height=0.65, color=colours)
     longest = max(0.0, *lengths) or 1.0
     for row, (length, text) in enumerate(zip(lengths, texts, strict=True)):
-        axes.text(max(length, 0) + 0.02 * longest, row, text, size=7, va="center")
+        axes.write(max(length, 0) + 0.02 * longest, row, text, size=7, centred=True)
     axes.set_xlim(min(0.0, *lengths), 1.2 * longest)

@@ -49,10 +49,10 @@ def radar(record: Record) -> Iterator[Chart]:
     across, up = np.sin(angles), np.cos(angles)
     for ring in (0.25, 0.5, 0.75, 1):
         axes.plot(ring * across, ring * up, color=SHADE, linewidth=0.7)
-        axes.text(0.03, ring - 0.09, f"{ring:g}", color=GREY, size=6)
+        axes.write(0.03, ring - 0.11, f"{ring:g}", colour=GREY, size=6)
     for label, x, y in zip(spokes, across, up, strict=False):
         axes.plot([0, x], [0, y], color=SHADE, linewidth=0.7)
-        axes.text(1.2 * x, 1.12 * y, label, ha="center", va="center")
+        axes.write(1.24 * x, 1.13 * y, label, anchor="middle", centred=True)
     for number, ((name, _), radii) in enumerate(zip(models, np.array(list(spokes.values())).T, strict=True)):
         style = series_style(number, markersize=3, linewidth=0.8 if number else 1.6)
         closed = np.append(radii, radii[0])
@@ -123,12 +123,12 @@ def _taylor(sample: Sample, models: tuple[Predictions, ...]) -> Iterator[Chart]:
     for correlation in (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99):
         x, up = rim * correlation, rim * np.sqrt(1 - correlation**2)
         axes.plot([0, x], [0, up], color=SHADE, linewidth=0.7, zorder=1)
-        axes.text(1.015 * x, 1.015 * up, f"{correlation:g}", size=7)
-    axes.text(0.81 * rim, 0.81 * rim, "Correlation", rotation=-45, rotation_mode="anchor", ha="center")
+        axes.write(1.015 * x, 1.015 * up, f"{correlation:g}", size=7)
+    axes.write(0.81 * rim, 0.81 * rim, "Correlation", angle=-45, anchor="middle")
     for radius in (0.25, 0.5, 0.75, 1):
         xs, ups = 1 + radius * np.cos(turn), radius * np.sin(turn)
         axes.plot(np.where(np.hypot(xs, ups) <= rim, xs, np.nan), ups, ":", color=GREY, linewidth=0.6)
-        axes.text(xs[68], ups[68], f"{radius:g}", color=GREY, size=6, ha="right")
+        axes.write(xs[68], ups[68], f"{radius:g}", colour=GREY, size=6, anchor="end")
     axes.plot(1, 0, "*", color=INK, markersize=7, clip_on=False)
     canvas.dot_key("Tests", INK, "*")
     for number, (spread, correlation) in drawn.items():
@@ -137,7 +137,6 @@ def _taylor(sample: Sample, models: tuple[Predictions, ...]) -> Iterator[Chart]:
         axes.plot(*place, zorder=3 if number else 4, clip_on=False, **style)
         canvas.key(shortened(models[number].name, 95), **style)
     axes.set(xlim=(0, 1.1 * rim), ylim=(0, 1.1 * rim), aspect="equal")
-    axes.spines[["left", "bottom"]].set_bounds(0, rim)
     caption = "Nearer the star is better: dotted arcs give the centred RMS error over the SD of the tests."
     if missing := [model.name for number, model in enumerate(models) if number not in drawn]:
         caption += f" Off the diagram: {', '.join(missing)}."

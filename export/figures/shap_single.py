@@ -56,9 +56,10 @@ def _waterfall(shap: Explained, place: int) -> Canvas:
     ends = shap.in_unit(np.append(np.cumsum(values[::-1])[::-1], 0.0))
     canvas, axes = Canvas.rows(texts, shap.prediction_axis, pitch=15)
     axes.barh(range(len(texts)), ends[:-1] - ends[1:], 0.65, ends[1:], color=np.where(values > 0, RED, BLUE))
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}  # keeps the lines out of the figures
     for row, value in enumerate(values):
         tip = (max(ends[row : row + 2]), row)
-        axes.annotate(_effect(shap, value), tip, (2, -2.5), textcoords="offset points", size=7)
+        axes.annotate(_effect(shap, value), tip, (2, -2.5), textcoords="offset points", size=7, bbox=backing)
     test = shap.sample.y[place]
     lines = (("Base", ends[-1], GREY, ":"), ("Predicted", ends[0], INK, "--"), ("Test", test, GREEN, "-"))
     for label, x, colour, dashes in lines:
@@ -81,15 +82,16 @@ def _force(shap: Explained, place: int) -> Canvas:
         for row, middle in zip(np.flatnonzero(chosen), middles, strict=True):
             room = abs(values[row]) / reach * 0.85 * PAGE
             if text_width(texts[row]) < room:
-                axes.text(middle, -0.6, texts[row], color=colour, ha="center", size=7.5)
+                axes.write(middle, -0.6, texts[row], colour=colour, anchor="middle", size=7.5)
             if text_width(_effect(shap, values[row])) < room:
-                axes.text(middle, -0.08, _effect(shap, values[row]), color="white", ha="center", size=7.5)
+                axes.write(middle, -0.08, _effect(shap, values[row]), colour="white", anchor="middle", size=7.5)
     base, predicted = shap.in_unit(np.array([0.0, total]))
     for label, x, top, colour in (("Base", base, 0.4, GREY), ("Predicted", predicted, 0.75, INK)):
         axes.plot([x, x], [0.25, top], color=colour, linewidth=0.7)
-        axes.text(x, top + 0.05, f"{label} {marks.minus(number(x, 3))}", color=colour, ha="center")
+        # The base's label points away from the taller line.
+        anchor = "middle" if label == "Predicted" else "end" if base < predicted else "start"
+        axes.write(x, top + 0.05, f"{label} {marks.minus(number(x, 3))}", colour=colour, anchor=anchor)
     pushes = np.array([0, total - values[values > 0].sum(), total - values[values < 0].sum()])
     shap.scale(axes, shap.in_unit(pushes), margin=0.07)
     axes.set(ylim=(-0.85, 1.1), yticks=[])
-    axes.spines["left"].set_visible(False)
     return canvas

@@ -1,15 +1,16 @@
 """The look that all figures share. The colours stay apart for colour-blind readers."""
 
+from functools import lru_cache
 from typing import Any
 from unicodedata import east_asian_width
-
-from eqsmith.export.figures.svg import END, ITALIC, SUBSCRIPT
 
 BLUE, ORANGE, GREEN, RED = "#0b66a8", "#d97a00", "#00875f", "#b3261e"
 INK, GREY, PALE, SHADE = "#1c2530", "#59636e", "#9cc3e0", "#e6e8eb"
 COLOURS = (ORANGE, GREEN, "#b0539a", "#56b4e9", "#7a5230", GREY, RED)
 MARKERS = "osD^vP"
 FONT_SIZE = 8
+# Characters of no width mark up a label, as mathtext would cost more than the figure. `one_line` drops a user's own.
+ITALIC, SUBSCRIPT, END = "\u2061", "\u2062", "\u2063"
 
 SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",  # comes with Matplotlib, so the layout is the same on every machine
@@ -23,16 +24,12 @@ SETTINGS: dict[Any, Any] = {
     "axes.facecolor": "none",
     "axes.labelcolor": INK,
     "axes.linewidth": 0.6,
-    "axes.spines.right": False,
-    "axes.spines.top": False,
     "axes.titley": 1.0,  # spares the search for a place
     "axes.formatter.limits": (-6, 7),
     "axes.formatter.useoffset": False,
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.7,
-    "hatch.color": GREY,
-    "hatch.linewidth": 0.3,
     "legend.borderaxespad": 0.1,
     "legend.columnspacing": 1.0,
     "legend.fontsize": FONT_SIZE - 0.5,
@@ -40,18 +37,12 @@ SETTINGS: dict[Any, Any] = {
     "legend.handlelength": 1.7,
     "legend.handletextpad": 0.5,
     "legend.labelspacing": 0.3,
-    **{
-        f"{axis}tick.{setting}": value
-        for axis in "xy"
-        for setting, value in {
-            "color": GREY,
-            "labelcolor": INK,
-            "labelsize": FONT_SIZE - 0.5,
-            "major.pad": 2.5,
-            "major.size": 2.5,
-            "major.width": 0.6,
-        }.items()
-    },
+    "ytick.color": GREY,  # of a colour bar
+    "ytick.labelcolor": INK,
+    "ytick.labelsize": FONT_SIZE - 0.5,
+    "ytick.major.pad": 2.5,
+    "ytick.major.size": 2.5,
+    "ytick.major.width": 0.6,
 }
 
 
@@ -61,6 +52,7 @@ def series_style(number: int, **others: Any) -> dict[str, Any]:
     return {"color": colour, "marker": MARKERS[number % len(MARKERS)], **others}
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
     """Roughly, in points. The reader's font decides the true width."""
     return FONT_SIZE * sum(map(_letter_width, text))

@@ -32,7 +32,7 @@ def importance(found: Importance, labels: Labels, heading: str) -> Iterator[Char
     marks.labelled_bars(axes, values, ["" if found.spread else marks.minus(number(value, 2)) for value in values])
     if found.spread:
         spreads = [found.spread.get(name, 0.0) for name in names]
-        axes.errorbar(values, range(len(names)), xerr=spreads, fmt="none", ecolor=INK, elinewidth=0.7)
+        axes.hlines(range(len(names)), np.subtract(values, spreads), np.add(values, spreads), INK, linewidth=0.7)
         caption += " Lines show one standard deviation over the repeats."
     caption += f" The largest {len(names)} of {len(found.values)}." * (len(names) < len(found.values))
     yield Chart(file, title, caption, canvas, heading)
@@ -48,7 +48,8 @@ def own_importances(teaching: Teaching, labels: Labels) -> Iterator[Chart]:
     names = list(dict.fromkeys(name for own in shares for name in own))
     names = sorted(names, key=lambda name: -sum(own.get(name, 0) for own in shares))[:_MOST_INPUTS]
     canvas, axes = Canvas.rows(list(map(labels.symbol, names)), "Share of the model's own importance")
-    axes.grid(axis="y", color=SHADE, linewidth=0.6)
+    for row in range(len(names)):
+        axes.axhline(row, color=SHADE, linewidth=0.6)
     for place, (score, own) in enumerate(zip(scores, shares, strict=True)):
         style = series_style(place, linestyle="none", fillstyle="none")
         axes.plot([own.get(name, 0) for name in names], range(len(names)), **style)
@@ -68,15 +69,15 @@ def audit(audits: tuple[DirectionAudit, ...], record: Record, labels: Labels, he
     # The audit is of the recommended formula, which need not be the one shown.
     audited = "Formula" if record.size == record.recommended else f"Size {record.recommended}"
     for x, title in zip(columns, ("Declared", "Teacher", audited), strict=True):
-        axes.text(x, 0.2, title, weight="bold")
+        axes.write(x, 0.2, title, bold=True)
     for place, row in enumerate(shown, 1):
         if place % 2:
             axes.axhspan(place - 0.5, place + 0.5, color=SHADE, alpha=0.6, linewidth=0)
-        axes.text(0.33, place + 0.2, labels.symbol(row.input), ha="right")
+        axes.write(0.33, place + 0.2, labels.symbol(row.input), anchor="end")
         for x, direction in zip(columns, (row.declared, row.teacher, row.formula), strict=True):
             against = row.declared is not None and direction not in (row.declared, "flat")
             text = _DIRECTIONS[direction] + " !" * against
-            axes.text(x, place + 0.2, text, color=RED if against else INK, weight="bold" if against else "normal")
+            axes.write(x, place + 0.2, text, colour=RED if against else INK, bold=against)
     axes.set(xlim=(0, 1), ylim=(len(shown) + 0.5, -0.6))
     caption = (
         "How the prediction moves as each input rises. An exclamation mark shows a conflict with what was declared."

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from eqsmith.data.dataset import Ints
 from eqsmith.data.scored import ScoredTests
 from eqsmith.export import account
-from eqsmith.export.figures.style import text_width
-from eqsmith.export.figures.svg import END, ITALIC, SUBSCRIPT
+from eqsmith.export.figures.style import END, ITALIC, SUBSCRIPT, text_width
 from eqsmith.export.formats import one_line, unit_text
 from eqsmith.export.typeset import symbol_of, symbols
 from eqsmith.formulas.evaluator import Floats

@@ -36,9 +36,7 @@ def write_batch(book: Book, calculation: Calculation, status: Status) -> None:
         if design.values
     ]
     last = min(len(widths) - 1, 11)
-    sheet.masthead(
-        record, f"{advice} {account.NOT_A_DESIGN_VALUE}", *designs, last=last
-    )
+    sheet.masthead(record, f"{advice} {account.NOT_A_DESIGN_VALUE}", *designs, last=last)
 
     warning, header, first = sheet.row, sheet.row + 2, sheet.row + 3
     end = first + ROWS - 1

@@ -215,7 +215,9 @@ class _Calculator(Sheet):
 
     def _finish_row(self, label: str, unit: str, meaning: str) -> None:
         self.put(self.row, _LABEL, label, self.style("label", text_wrap=True))
-        self.put(self.row, _UNIT, NO_VALUE if unit == "-" else unit_text(unit), self.style("label", indent=1, shrink=True))
+        self.put(
+            self.row, _UNIT, NO_VALUE if unit == "-" else unit_text(unit), self.style("label", indent=1, shrink=True)
+        )
         self.put(self.row, _MEANING, meaning, self.style("remark", text_wrap=True))
         self.next_row(max(lines_of(label, _WIDTHS[_LABEL]), lines_of(meaning, 0.9 * _WIDTHS[_MEANING])))
 

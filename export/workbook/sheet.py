@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
 
 from eqsmith.export import account, checks
 from eqsmith.export.formats import NO_VALUE
@@ -38,6 +39,13 @@ _STYLES: dict[str, dict[str, Any]] = {
 _ANY_ROW = "\1"
 
 
+class _Grid(Worksheet):
+    """Spares XlsxWriter its search of every formula for functions newer than Excel 2007: we write none."""
+
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        return formula.removeprefix("=")
+
+
 class Book:
     def __init__(self, workbook: Any) -> None:
         self.workbook = workbook
@@ -57,7 +65,7 @@ class Sheet:
         self.book, self.style = book, book.style
         self.widths = widths
         self.row = 0
-        self.grid = book.workbook.add_worksheet(name)
+        self.grid = book.workbook.add_worksheet(name, _Grid)
         for column, width in enumerate(widths):
             self.grid.set_column(column, column, width)
         self.grid.hide_gridlines(2)
