@@ -124,3 +124,8 @@ class Origin:
     template: str = ""
     constants: tuple[FittedConstant, ...] = ()
     genes: tuple[Gene, ...] = ()
+
+    @property
+    def was_fitted(self) -> bool:
+        """If not, its error on the whole table is its honest one."""
+        return self.engine not in ("typed", "published")
