@@ -27,6 +27,7 @@ _COMPARISONS = {
     ">": operator.gt,
 }
 _COMPARISON = re.compile(f"({'|'.join(_COMPARISONS)})")
+_LONGEST = 1000
 _MEMBERSHIP = re.compile(r"(.+?)\s+(not\s+)?in\s+(.+)", re.DOTALL)
 
 
@@ -59,6 +60,14 @@ def _listed_rows(table: Table, spans: Sequence[str]) -> Flags:
 
 def _meets(text: str, table: Table, features: tuple[Feature, ...]) -> Flags:
     """A row that lacks a value meets no condition on numbers."""
+    if len(text) > _LONGEST:
+        raise InputError(f"A condition has {len(text):,} characters; the limit is {_LONGEST:,}.")
+    for word, combine in (("or", np.logical_or), ("and", np.logical_and)):
+        # The last "and" of "source = Kim and Park and d < 500" joins conditions; the first is part of a name.
+        for joint in reversed(list(re.finditer(rf"\s+{word}\s+", text))):
+            first, second = text[: joint.start()], text[joint.end() :]
+            if all(_COMPARISON.search(side) or _MEMBERSHIP.fullmatch(side) for side in (first, second)):
+                return np.asarray(combine(_meets(first, table, features), _meets(second, table, features)))
     parts = [part.strip() for part in _COMPARISON.split(text)]
     if len(parts) == 1:
         if not (match := _MEMBERSHIP.fullmatch(text.strip())):

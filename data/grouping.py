@@ -26,12 +26,13 @@ _STUDY_WORDS = (
     "study|studies|studie|estudio|[eé]tude",
     "references?|refs?|referenz|refer[eê]ncias?|r[eé]f[eé]rences?|citation|literature?|papers?|publication|"
     "文献|参考文献|文献来源|참고문헌",
-    "authors?|researchers?|investigators?|forscher|autor(?:en|es|e|i)?|auteurs?|автор|作者|研究者|著者|저자|연구자",
+    "authors?|researchers?|investigat(?:or|ion)s?|forscher|autor(?:en|es|e|i)?|auteurs?|автор|作者|研究者|著者|저자|연구자",
     "laboratory|lab|program(?:me)?|campaign",
     "series",
 )
 _QUALIFIER = "(?:data|test|first|original|research|experimental|and|of|name|names|no|nr|id|number|code|year|s)"
 _DITTO = {'"', "''", "〃", "”", "„", "ditto", "do.", "idem", "ibid", "ibid.", "same", "同上"}
+_REST_OF_NAME = re.compile(r"\(?(?:19|20)\d\d[a-z]?\)?|\[\d+\]|(?:et al|and |& ).*")
 _CLOSE = 0.005  # two entries of one test differ by no more than their rounding
 _NEIGHBOURS = 25
 
@@ -86,7 +87,13 @@ def study_labels(column: Column) -> NDArray[Any]:
     ditto = pd.Series(labels).isin(_DITTO).to_numpy()
     repeats = np.count_nonzero((labels[1:] == labels[:-1]) & ~blank[1:] & ~ditto[1:])
     # Where names are written on every row, a blank is a study that is not known.
-    inherits = ditto | (blank & (repeats < np.count_nonzero(blank)))
+    inherits = ditto.copy()
+    if repeats < np.count_nonzero(blank):
+        # A name may run on into the row below, as "Kani" over "(1967)" does.
+        runs_on = np.array([bool(label and _REST_OF_NAME.fullmatch(label)) for label in labels.tolist()])
+        runs_on &= np.append(False, ~(blank | runs_on)[:-1])
+        labels[np.roll(runs_on, -1)] += " " + labels[runs_on]
+        inherits |= blank | runs_on
     labels = labels[np.maximum.accumulate(np.where(inherits, 0, np.arange(len(labels))))]
     return one_spelling(np.where(labels == "", UNNAMED, labels))
 

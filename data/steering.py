@@ -1,4 +1,4 @@
-"""What a study adds to its tests: the reference, the constraints, dimensionless groups and symbols."""
+"""What a study adds to its tests: the reference, the constraints, dimensionless groups and notation."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from eqsmith.data.reading.table import split_names
 from eqsmith.data.study import Study
 from eqsmith.data.typed import typed_bound, typed_reference
 from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.names import find, listed, make_name
+from eqsmith.formulas.names import find, listed, make_name, tidy_label
 from eqsmith.formulas.quantities import Variable
 from eqsmith.formulas.record import Note
 
@@ -36,7 +36,7 @@ def steered(dataset: Dataset, study: Study, offered: Collection[str]) -> Dataset
         raise InputError(f"{listed(both)} cannot be in both --increasing and --decreasing.")
     constraints = replace(dataset.constraints, increasing=increasing, decreasing=decreasing, bounds=tuple(bounds))
     dataset = replace(dataset, reference=reference, constraints=constraints, notes=tuple(notes))
-    return _with_symbols(with_groups(dataset, offered) if study.dimensionless else dataset, study)
+    return _with_notation(with_groups(dataset, offered) if study.dimensionless else dataset, study)
 
 
 def _directed(items: Sequence[str], dataset: Dataset, role: str) -> tuple[str, ...]:
@@ -51,12 +51,16 @@ def _directed(items: Sequence[str], dataset: Dataset, role: str) -> tuple[str, .
     return tuple(dict.fromkeys(names))
 
 
-def _with_symbols(dataset: Dataset, study: Study) -> Dataset:
+def _with_notation(dataset: Dataset, study: Study) -> Dataset:
     known = [dataset.target, *dataset.inputs, *(Variable(name=feature.name) for feature in dataset.features)]
     symbols = {find(name, known, "--symbol").name: symbol for name, symbol in study.symbol.items()}
+    meanings = {find(name, known, "--describe").name: tidy_label(text) for name, text in study.describe.items()}
 
     def marked(quantity: Q) -> Q:
-        return replace(quantity, symbol=symbols[quantity.name]) if quantity.name in symbols else quantity
+        name = quantity.name
+        return replace(
+            quantity, symbol=symbols.get(name, quantity.symbol), description=meanings.get(name, quantity.description)
+        )
 
     return replace(
         dataset,

@@ -32,6 +32,7 @@ _DOUBTFUL = {
 }
 _COUNTS = ("cycles", "pcs", "nos", "blows", "ton", "tons", "tonne", "tonnes")
 _PRIMES = re.compile("['`´\u2018\u2019\u2032\u02b9\u02bc]")
+_EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
 _WORD = re.compile(r"[^\W\d²³][^\W²³]*")
 
 
@@ -125,6 +126,9 @@ def _spelled_letter(letter: str) -> str:
 def name_and_unit(header: str) -> tuple[str, str]:
     """`d [mm]` gives d and mm. A symbol in brackets is the name: `Section depth (h) [in.]` gives h and in."""
     words, unit = split_header(header)
+    # In "混凝土强度 fc" the symbol is the name, and the rest explains it.
+    if make_name(rest := _EAST_ASIAN.sub(" ", words))[:1].isalpha() and not rest.strip()[:1].isdigit():
+        words = rest.strip()
     symbol = re.fullmatch(r"(?=.*\w{4}).{5,}\((\w{1,2}|[^\W\d]\w{0,4}[\d_]\w{0,4})\)", words)
     return make_name(symbol[1] if unit and symbol and not symbol[1][0].isdigit() else words), unit
 

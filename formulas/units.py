@@ -66,6 +66,7 @@ def _symbol(word: str) -> str | None:
 
 def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(str.maketrans("\u2212\u2013\u2014\u2044", "---/"))
+    text = re.sub(r"\b([kKMG]) (?=N\b|Pa\b)", r"\1", text)
     return re.sub(r"\s*(/|\*\*|\^)\s*", r"\1", " ".join(text.split()))
 
 

@@ -35,6 +35,7 @@ class ColumnOptions:
     signed: bool = option(False, "Zeros in the target are results, not gaps.")
     derive: dict[str, str] = option({}, "A derived feature, such as 'Ac=pi*D^2/4'.", "NAME=FORMULA")
     symbol: dict[str, str] = option({}, "How to typeset a name, such as fc=f_cm.", "NAME=SYMBOL", commas=True)
+    describe: dict[str, str] = option({}, "What a name means, such as 'd=effective depth'.", "NAME=TEXT")
     test_sheet: str = option("", "The sheet that holds the independent table of --test-table.", "NAME")
     title: str = option("", "A heading for the files.", "TEXT")
     simulated: bool = option(False, "The table is simulated; every file will say so.")

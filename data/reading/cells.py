@@ -18,7 +18,7 @@ from eqsmith.formulas.prediction import Flags, label_text
 from eqsmith.formulas.units import is_known, spelled
 
 _PLACEHOLDER = re.compile(
-    r"[-\u2010-\u2015\u2212_/\\?*.\s]+|n[./ ]?[adrm]\.?|k\. ?a\.|nan|null|nil|none|<na>|nat|unknown|missing|tbd|无|없음"
+    r"[-\u2010-\u2015\u2212_=/\\?*.\s]+|n[./ ]?[adrm]\.?|k\. ?a\.|nan|null|nil|none|<na>|nat|unknown|missing|tbd|无|없음"
     r"|not? (?:available|reported|given|measured|applicable|known|data)|#(?:n/a|nv|[a-z/0]+[!?]|#+)|err:\d+",
     re.IGNORECASE,
 )

@@ -52,6 +52,8 @@ def coverage(grid: Grid, position: int, columns: Flags) -> int:
 
 def is_row_of_units(grid: Grid, position: int, numeric: Flags) -> bool:
     row = [cell.strip() for cell in cells_of(grid, position)]
+    if re.search(r":\s*\w|\w\s+\w+\s+\w", next(filter(None, row), "")):
+        return False  # a remark such as "Units: mm, MPa, kN", cut up at its commas
     cells = [cell for cell, wanted in zip(row, numeric, strict=True) if wanted and cell]
     bracketed = [cell for cell in cells if re.fullmatch(r"\[[^]]*\]|\([^\d)][^)]*\)", cell)]
     units = [cell for cell in cells if cell in bracketed or (is_known(stated_unit(cell)) and cell != "1")]
@@ -153,12 +155,20 @@ def labels_of(grid: Grid, heading: Heading, columns: list[int]) -> list[Label]:
         words = [row[column].strip() for row in others if _is_label(row[column])]
         words = [text for text in words if text != headers[column].strip()]
         stated = [stated_unit(row[column]) for row in unit_rows]
-        stated += [own for text in words if is_known(own := split_header(text)[1])]
+        stated += [own for row in others if (own := _unit_described(row, column, len(columns)))]
         other = next((own for own in stated if own and not re.fullmatch(r"\d+|(?i:units?:?|id|n/?a)", own)), "")
         rival = other if unit and factors(other) and factors(unit) not in (None, factors(other)) else ""
         name = name or f"column_{grid.letter(column)}"
         labels.append(Label(headers[column], name, unit or other, split_header(words[0])[0] if words else "", rival))
     return named_apart(labels, _groups(others, columns))
+
+
+def _unit_described(row: list[str], column: int, width: int) -> str:
+    """The unit in a group's name or a description. A loose remark such as "loads in kN" belongs to no column."""
+    text = row[column].strip()
+    unit = split_header(text)[1]
+    belongs = text.endswith((")", "]")) or sum(map(bool, row)) > width / 2
+    return unit if belongs and _is_label(text) and is_known(unit) else ""
 
 
 def _groups(others: list[list[str]], columns: list[int]) -> list[str]:

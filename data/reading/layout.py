@@ -22,9 +22,10 @@ from eqsmith.data.reading.heading import (
 from eqsmith.data.reading.summaries import summary_rows, summary_words
 from eqsmith.data.reading.table import Kind, rows_note
 from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.names import name_and_unit
+from eqsmith.formulas.names import name_and_unit, split_header
 from eqsmith.formulas.prediction import Flags
 from eqsmith.formulas.record import Note
+from eqsmith.formulas.units import is_known
 
 _LONGEST_PREAMBLE = 30
 
@@ -89,6 +90,7 @@ def lay_out(grid: Grid, header_row: int | None) -> Layout | None:
     used = filled[layout.tests].any(axis=0) | filled[layout.block_titles].any(axis=0)
     layout.labels = {column: label for column, label in labels.items() if label.header or used[column]}
     _check_fields(grid, layout, shape)
+    _check_upright(grid, layout)
     return layout
 
 
@@ -101,6 +103,8 @@ def _locate(grid: Grid, kinds: NDArray[Any], header: int | None) -> tuple[_Shape
         heading = find_heading(grid, first, live, shape.numeric, header)
         if heading.header is not None and _numbers_the_columns(grid, first, shape):
             return shape, Heading(heading.header, heading.units, heading.others, last=first)
+        if heading.header is None and shape.words[first] and shape.words[first + 1 :].sum() < shape.words[first]:
+            return _locate(grid, kinds, first)  # some headers are numbers, such as ages in days
         later = np.flatnonzero(shape.wordy[first : first + _LONGEST_PREAMBLE]) + first
         if header is not None or not len(later) or not shape.full[later[0] :].any():
             return shape, heading
@@ -154,7 +158,10 @@ def _side_blocks(grid: Grid, kinds: NDArray[Any], heading: Heading) -> list[list
         out_of_step = len(rows) < 0.6 * tests.sum() or tests[rows].mean() < 0.6
         captioned = bool({block[0] - 1, block[0]} & captions) and len(rows) < tests.sum()
         repeats = sum(name_and_unit(headers[column])[0] in names for column in block) > max(1, len(block) / 2)
-        if captioned or repeats or (compact and out_of_step):
+        # Headed columns of nothing but numbers were merely filled in for the first tests alone.
+        is_data = len(rows) > 3 and tests[rows].all() and all(headers[column] for column in block)
+        is_data = is_data and not (body[:, block] == Kind.TEXT).any()
+        if captioned or repeats or (compact and out_of_step and not is_data):
             aside.append([block[0] - 1, *block] if block[0] - 1 in captions else block)
     return aside
 
@@ -179,24 +186,36 @@ def _sort_rows(grid: Grid, kinds: NDArray[Any], shape: _Shape, layout: Layout, c
             "Choose one with --header-row"
         )
     set_aside(positions >= end, "Another table, in {rows}, is not read.")
+    if len(layout.labels) > 1:
+        set_aside((kinds == Kind.GAP).sum(axis=1) == filled, "There is no value in {rows}.")
     # A test may lack every number, but then it has placeholders or several cells of text.
     bare = (shape.numbers == 0) & (shape.gaps == 0) & ((filled == 1) | (shape.words < 2))
     if shape.numeric.sum() == 1:
         bare &= (shape.words == 0) | ((filled == 1) & (len(layout.labels) > 1))
     last = int(np.flatnonzero(shape.full & body).max(initial=0))
-    bare &= (filled == 1) | (positions > last)
+    bare &= (filled == 1) | (positions > last) | ((filled == 2) & (shape.words == 1))
     layout.block_titles = np.flatnonzero(body & bare & (positions < last) & (kinds == Kind.TEXT).any(axis=1))
     set_aside(bare, "There is no test, only text, in {rows}.")
-    tests = np.flatnonzero(body)
-    summary = np.zeros(len(kinds), dtype=bool)
     columns = list(layout.labels)
-    if len(tests):
-        summary[tests] = summary_rows([grid.columns[c] for c in columns], shape.numeric[columns], tests)
-    last = int(np.flatnonzero(shape.full & body & ~summary).max(initial=0))
-    broken_off = np.logical_or.accumulate((positions > last) & (after_blank | ~body | summary))
+    summary = summary_rows([grid.columns[column] for column in columns], shape.numeric[columns], body)
     set_aside(summary, "A summary of the tests, in {rows}, is not read.")
-    set_aside(broken_off & (shape.gaps == 0), "What stands below the table, in {rows}, is not read.")
+    below = positions >= _end_of_tests(shape, body, after_blank | ~body)
+    set_aside(below & (shape.gaps == 0), "What stands below the table, in {rows}, is not read.")
     layout.tests = np.flatnonzero(body)
+
+
+def _end_of_tests(shape: _Shape, body: Flags, breaks: Flags) -> int:
+    """The end of the last unbroken run of rows that reads as tests, and not as a legend or a bibliography."""
+    runs = np.cumsum(breaks)
+    clean = body & (4 * shape.words <= shape.numbers)
+    sizes, full, tidy, partial = (
+        np.bincount(runs, flags)
+        for flags in (body, body & shape.full, clean & shape.full, clean & (shape.numbers >= 2))
+    )
+    are_tests = (tidy > sizes / 2) | (full >= np.where(sizes == 1, 1, max(5, full.sum() / 10)))
+    are_tests |= (partial > sizes / 2) & (sizes >= 3)
+    are_tests[runs[(body & shape.full).argmax()]] = True
+    return int(np.searchsorted(runs, np.flatnonzero(are_tests)[-1], side="right"))
 
 
 def _later_headings(grid: Grid, shape: _Shape, layout: Layout, body: Flags, after_blank: Flags) -> tuple[Flags, int]:
@@ -246,3 +265,14 @@ def _check_fields(grid: Grid, layout: Layout, shape: _Shape) -> None:
     if len(short := tests[grid.fields[tests] < needed]):
         message = "There are too few cells in {rows}. The last are taken as empty; check that none is missing earlier."
         layout.notes.append(rows_note("layout", message, grid.rows[short]))
+
+
+def _check_upright(grid: Grid, layout: Layout) -> None:
+    """Headers with units that run down the first column show a table lying on its side."""
+    if not layout.labels or any(is_known(label.unit) for label in layout.labels.values()):
+        return
+    first = grid.columns[min(layout.labels)]
+    units = [split_header(first.shown(row))[1] for row in layout.tests[:100]]
+    known = [unit for unit in units if is_known(unit)]
+    if len(set(known)) > 1 and len(known) > len(units) / 2:
+        raise InputError("it seems to have a column for each test. Transpose it, so that each test is a row")

@@ -24,6 +24,7 @@ class _Typed:
 
     doubtful: dict[str, Ints]  # by mark: cells such as 1,234 or 1.234
     decimals: set[str]  # the marks that other cells show to be decimal
+    grouped: bool  # whether a cell such as 1,234.5 shows that thousands are separated
 
 
 def _written(cells: Cells) -> tuple[Ints, Ints, list[Any]]:
@@ -48,7 +49,7 @@ def _typed(cells: Cells) -> _Typed:
         doubtful[mark] = np.flatnonzero(like_thousands)
         if ((place >= 0) & ~like_thousands).any():
             decimals.add(mark)
-    return _Typed(doubtful, decimals)
+    return _Typed(doubtful, decimals, any(reading.decimal for reading in readings))
 
 
 def settle_marks(columns: dict[str, Cells], rows: Ints, asked: str, delimiter: str) -> None:
@@ -65,20 +66,34 @@ def settle_marks(columns: dict[str, Cells], rows: Ints, asked: str, delimiter: s
     commas_occur = "," in anywhere or any(len(column.doubtful[","]) for column in typed.values())
     if not anywhere and not commas_occur and delimiter != ";":
         anywhere = {"."}
+    any_grouped = any(column.grouped for column in typed.values())
     for name, column in typed.items():
         decimals = {_MARKS[asked]} if asked else column.decimals or anywhere
         for mark, positions in column.doubtful.items():
             # In a file divided by commas, a point is decimal unless its own column says otherwise.
             own = {"."} if mark == "." and delimiter == "," and not asked and not column.decimals else decimals
-            if len(positions) and len(own) != 1:
+            if not len(positions):
+                continue
+            is_thousands = mark not in own
+            unproved = is_thousands and not asked and not column.grouped
+            if len(own) != 1 or (unproved and _may_be_decimal(numeric[name], positions, mark, any_grouped)):
                 cell = str(numeric[name].text[positions[0]]).strip()
                 raise InputError(
                     f"'{cell}' in row {rows[positions[0]]} of the column {name} is ambiguous: its "
                     f"{'point' if mark == '.' else 'comma'} may be a decimal mark or a thousands separator. "
                     "Say which mark is decimal with --decimal point or --decimal comma"
                 )
-            if mark not in own:
+            if is_thousands:
                 numeric[name].numbers[positions] = np.round(numeric[name].numbers[positions] * 1000)
+
+
+def _may_be_decimal(cells: Cells, doubtful: Ints, mark: str, any_grouped: bool) -> bool:
+    """Whether cells that read as thousands fit their column better as decimals typed with the other mark."""
+    others = np.abs(np.delete(cells.numbers, doubtful))
+    if not len(others := others[others > 0]):
+        return mark == "." and not any_grouped  # a whole column pasted from an English source
+    smallest = np.abs(cells.numbers[doubtful]).min()
+    return bool(1000 * smallest / others.max() > max(others.min() / smallest, 30))
 
 
 def settle_units(cells: Cells, shown_as_percent: Flags, name: str, unit: str, rows: Ints) -> str:

@@ -17,7 +17,7 @@ from eqsmith.data.reading.limits import MARGIN, MAX_COLUMNS, MAX_ROWS, check_are
 
 _BUILT_IN_PERCENT = {"9", "10"}
 _FILLED_CELL = rb'c r="(%b)(\d+)"[^>]*(?<!/)>(?!</)'
-_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)((?:\s[^>]*)?)>")
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)((?:[\s/][^>]*)?)>")
 
 
 @dataclass
@@ -50,7 +50,7 @@ def _column_index(letters: bytes) -> int:
 def survey_xlsx(archive: ZipFile, index: int) -> Survey:
     survey = Survey()
     styles = "|".join(map(str, _percent_styles(archive))).encode()
-    percent = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]*? s="(?:%b)"[^>]*(?<!/)>' % styles)
+    percent = re.compile(rb'[<:]c(?=[^>]* s="(?:%b)")[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>' % styles)
     height = filled = 0
     width = 26
     for piece in _pieces(archive, _sheet_part(archive, index), b"row>"):

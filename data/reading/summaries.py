@@ -1,6 +1,8 @@
-"""Rows of means, totals and the like, which are not tests."""
+"""Rows of means, totals and the like, which are not tests. They are known by their labels or by their values."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,106 +14,141 @@ from eqsmith.data.reading.table import Kind
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.prediction import Flags
 
-_PLAIN = (
+_WORDS = (
     r"mean|average|avg|(?:sub-?|grand )?totals?|sum|summe|gesamt|mittel(?:wert)?|moyenne|m[eé]dia|promedio|median"
     r"|min(?:imum|imo)?|max(?:imum|imo)?|st(?:an)?d(?:ard)?\.? ?(?:dev(?:iation)?)?|st\.? ?dev|variance|c\.?o\.?v"
     r"|coefficient of variation|standardabweichung"
     r"|среднее|итого|平均值?|均值|最[小大][值値]|标准差|合计|合計|변동계수|평균|합계|최[소대]값?"
 )
-# These are also the names of specimens, so they count only next to a plain word.
-_SHORT = r"n|s\.?d|c\.?v|count|range|mode|skewness|kurtosis|σ|μ|q[13]|\d\d?%"
-_WORD = rf"(?:(?:overall|series|group) )?(?:{_PLAIN})(?: values?| of .{{1,20}}| all)?[\s.:=]*(?:[(\[].{{0,12}}[)\]])?"
-_IS_PLAIN = re.compile(_WORD, re.IGNORECASE).fullmatch
-_IS_SHORT = re.compile(rf"(?:{_SHORT})[\s.:=]*(?:\(%\))?", re.IGNORECASE).fullmatch
-_TAIL = 10
-_LONGEST_BLOCK = 2000
+_CAPTION = re.compile(
+    rf"(?:(?:overall|series|group) )?(?:{_WORDS})(?: values?| of .{{1,20}}| all)?[\s.:=]*(?:[(\[].{{0,12}}[)\]])?",
+    re.IGNORECASE,
+)
+_MENTION = re.compile(rf".*\b(?:{_WORDS})\b.*", re.IGNORECASE)
+_SURNAME = re.compile("Min|Max|Sum")
+# These are also the names of specimens, so they count only next to a summary.
+_SHORT = re.compile(
+    r"(?:n|s\.?d|c\.?v|count|range|mode|skewness|kurtosis|σ|μ|q[13]|\d\d?%)[\s.:=]*(?:\(%\))?", re.IGNORECASE
+)
+Statistics = tuple[Callable[[Floats], Any], ...]
+_AVERAGES: Statistics = (np.mean, np.sum, len, np.std, partial(np.std, ddof=1))
+_EXTREMES: Statistics = (np.min, np.max)
+_TAIL = 10  # rows of a closing summary
+_LEAST_TESTS = 5  # fewer rows agree with a statistic by chance
+_LONGEST_BLOCK = 500
+_MOST_BLOCKS = 5000
 
 
-def summary_words(cells: Cells, short: bool = False) -> Flags:
+def summary_words(cells: Cells) -> Flags:
     """Which cells say "mean", "total" or the like."""
-    found = np.zeros(len(cells.kinds), dtype=bool)
-    positions = np.flatnonzero(cells.kinds == Kind.TEXT)
+    return _matching(cells, _CAPTION, np.ones(len(cells.kinds), dtype=bool))
+
+
+def _matching(cells: Cells, pattern: re.Pattern[str], among: Flags) -> Flags:
+    found = np.zeros(len(among), dtype=bool)
+    positions = np.flatnonzero((cells.kinds == Kind.TEXT) & among)
     codes, words = pd.factorize(cells.text[positions].astype(object))
-    test = _IS_SHORT if short else _IS_PLAIN
-    found[positions] = np.array([len(word) < 50 and bool(test(word.strip())) for word in words], dtype=bool)[codes]
+    found[positions] = np.array([len(w) < 60 and bool(pattern.fullmatch(w.strip())) for w in words], dtype=bool)[codes]
     return found
 
 
-def summary_rows(columns: list[Cells], numeric: Flags, tests: Ints) -> Flags:
-    """Which of the rows at `tests` summarise the others."""
-    measured = [cells for cells, wanted in zip(columns, numeric, strict=True) if wanted]
-    kinds = np.array([cells.kinds[tests] for cells in columns])
-    leading = (kinds != Kind.EMPTY).argmax(axis=0)
-    words = np.array([summary_words(cells)[tests] for cells in columns])
-    labelled = words.any(axis=0)
-    ordinary = tests[~labelled]
-    summary = np.zeros(len(tests), dtype=bool)
-    for column in np.flatnonzero(words.any(axis=1)):
-        labels = columns[column].text[tests].astype(object)
-        # In a column of a few kinds, "Average" may be one of them.
-        names_rows = len(pd.unique(labels)) > 6
-        is_rare = pd.Series(labels[words[column]]).is_unique
-        for place in np.flatnonzero(words[column])[-_LONGEST_BLOCK:]:
-            before = ordinary[: np.searchsorted(ordinary, tests[place])][-_LONGEST_BLOCK:]
-            is_label = leading[place] == column and (names_rows or (is_rare and len(tests) - place <= _TAIL))
-            summary[place] |= len(before) >= 2 and bool(
-                numeric[column]
-                or is_label
-                or _is_subtotal(_numbers(measured, before), _numbers(measured, tests[[place]])[0])
-            )
+def summary_rows(columns: list[Cells], numeric: Flags, body: Flags) -> Flags:
+    """Which rows of the body summarise the others. `numeric` marks the columns that are well filled with numbers."""
+    measured = [cells.numbers for cells, wanted in zip(columns, numeric, strict=True) if wanted]
+    mentions = [_matching(cells, _MENTION, body) for cells in columns]
+    mentions = [flags & (flags.sum() < max(0.4 * body.sum(), _TAIL)) for flags in mentions]  # else a remark
+    captions = [_matching(cells, _CAPTION, flags) for cells, flags in zip(columns, mentions, strict=True)]
+    mentioning, captioned = np.any(mentions, axis=0), np.any(captions, axis=0)
+    texts = sum((cells.kinds == Kind.TEXT).astype(np.int16) for cells in columns)
+    ordinary = body & ~mentioning
+    summary = _captioned(columns, numeric, captions, body & ~captioned) | _subtotals(measured, mentioning, ordinary)
+    # Among tests that all have a name, rows with none may be the means of their blocks.
+    nameless = ordinary & (texts == 0)
+    if 0 < nameless.sum() < 0.4 * body.sum():
+        bare = _subtotals(measured, nameless, ordinary & ~nameless)
+        summary |= bare & (bare.sum() > nameless.sum() / 2)
     if summary.any():
-        near: Any = labelled | np.any([summary_words(cells, short=True)[tests] for cells in columns], axis=0)
-        near &= (kinds == Kind.TEXT).sum(axis=0) <= (kinds[:, summary] == Kind.TEXT).sum(axis=0).max()
+        near = captioned | np.any([_matching(cells, _SHORT, body) for cells in columns], axis=0)
+        near &= texts <= np.max(texts, where=summary, initial=0)
         for _ in range(_TAIL):
             summary[1:] |= summary[:-1] & near[1:]
-            summary[:-1] |= summary[1:] & labelled[:-1]
-    rest = np.flatnonzero(~summary)
-    wordless = ~(kinds[:, rest] == Kind.TEXT).any(axis=0)
-    summary[rest[_unlabelled_start(measured, tests[rest], wordless) :]] = True
+            summary[:-1] |= summary[1:] & (near & captioned)[:-1]
+    rest = np.flatnonzero(body & ~summary)
+    summary[rest[_closing_statistics(measured, rest) :]] = True
     return summary
 
 
-def _numbers(columns: list[Cells], positions: Ints) -> Floats:
-    return np.column_stack([cells.numbers[positions] for cells in columns])
+def _captioned(columns: list[Cells], numeric: Flags, captions_by_column: list[Flags], ordinary: Flags) -> Flags:
+    """Rows that begin with a word such as "Mean", or have one among their numbers."""
+    found = np.zeros(len(ordinary), dtype=bool)
+    tests = np.flatnonzero(ordinary)
+    if len(tests) < 2:
+        return found
+    positions, begun = np.arange(len(ordinary)), np.zeros(len(ordinary), dtype=bool)
+    at_an_end = (positions > tests[-1]) | ((positions < tests[0]) & (len(tests) >= _LEAST_TESTS))
+    for cells, is_numeric, captions in zip(columns, numeric, captions_by_column, strict=True):
+        if captions.any():
+            words = pd.Series(cells.text[captions].astype(object))
+            if is_numeric:
+                found |= captions
+            elif words.nunique() > 1 or not _SURNAME.fullmatch(words[0].strip()):
+                # In a column of a few kinds, "Average" may be one of them.
+                names_rows = len(pd.unique(cells.text[ordinary].astype(object))) > 6
+                found |= captions & ~begun & ((at_an_end & words.is_unique) | (names_rows & (positions > tests[1])))
+        begun |= cells.kinds != Kind.EMPTY
+    return found
 
 
-def _agree(row: Floats, statistic: Floats) -> Flags:
+def _subtotals(columns: list[Floats], suspects: Flags, ordinary: Flags) -> Flags:
+    """The suspects that are the mean or the sum of some run of tests just above them."""
+    found, tests = np.zeros(len(suspects), dtype=bool), np.flatnonzero(ordinary)
+    for position in np.flatnonzero(suspects)[-_MOST_BLOCKS:]:
+        above = tests[: np.searchsorted(tests, position)][: -_LONGEST_BLOCK - 1 : -1]
+        agreeing = np.ones((2, len(above)), dtype=bool)
+        agreeing[:, :1] = False
+        given = [numbers for numbers in columns if not np.isnan(numbers[position])]
+        for numbers in given:
+            totals, counts = np.nancumsum(numbers[above]), np.cumsum(~np.isnan(numbers[above]))
+            agreeing &= _agrees(numbers[position], np.array([totals, totals / np.maximum(counts, 1)]))
+            if not agreeing.any():
+                break
+        found[position] = bool(given) and agreeing.any()
+    return found
+
+
+def _agrees(shown: float, exact: Any) -> Any:
     """To the precision that a summary is shown in."""
-    decimals = np.array([len(f"{value:.12g}".partition(".")[2]) for value in row])
-    return np.abs(row - statistic) <= np.minimum(0.51 * 10.0**-decimals, 0.01 * np.abs(row)) + 1e-9 * np.abs(row)
+    decimals = len(f"{shown:.12g}".partition(".")[2])
+    return np.abs(shown - exact) <= min(0.51 * 10.0**-decimals, 0.01 * abs(shown)) + 1e-9 * abs(shown)
 
 
-def _is_subtotal(above: Floats, row: Floats) -> bool:
-    """Whether a row is the mean or the sum of some run of rows just above it."""
-    given = ~np.isnan(row)
-    totals = np.nancumsum(above[::-1, given], axis=0)[1:]
-    counts = np.maximum(np.cumsum(~np.isnan(above[::-1, given]), axis=0)[1:], 1)
-    return any(_agree(row[given], statistic).all(axis=1).any() for statistic in (totals, totals / counts))
-
-
-def _unlabelled_start(columns: list[Cells], tests: Ints, wordless: Flags) -> int:
-    """Where a closing run of bare statistics begins; the number of rows if there is none."""
-    count = len(tests)
-    first = max(5, count - _TAIL, int(np.flatnonzero(np.append(True, ~wordless))[-1]))
-    if first >= count:
-        return count
-    heads = (cells.numbers[tests[:first]] for cells in columns)
+def _closing_statistics(columns: list[Floats], rows: Ints) -> int:
+    """Where a closing run of statistics begins, whatever its labels; the number of rows if there is none."""
     with np.errstate(all="ignore"):
-        low, high, total, number = np.array(
-            [(np.fmin.reduce(head), np.fmax.reduce(head), np.nansum(head), np.isfinite(head).sum()) for head in heads]
-        ).T
-        for start in range(first, count):
-            tail = _numbers(columns, tests[start:])
-            varied = high > low
-            averages = [_matches(row, (total, total / number), varied) for row in tail]
-            if any(averages) and (averages[0] or _matches(tail[0], (low, high), varied)):
+        for start in range(max(_LEAST_TESTS, len(rows) - _TAIL), len(rows)):
+            tests, row, following = rows[:start], rows[start], rows[start + 1 : start + 2]
+            if _is_statistic(columns, row, tests, _AVERAGES):
                 return start
-            low, high = np.fmin(low, tail[0]), np.fmax(high, tail[0])
-            total, number = total + np.nan_to_num(tail[0]), number + ~np.isnan(tail[0])
-    return count
+            # A real member may be the smallest or the largest, so an extreme needs a second statistic.
+            if _is_statistic(columns, row, tests, _EXTREMES) and any(
+                _is_statistic(columns, later, tests, kinds) for later in following for kinds in (_EXTREMES, _AVERAGES)
+            ):
+                return start
+    return len(rows)
 
 
-def _matches(row: Floats, statistics: tuple[Floats, ...], varied: Flags) -> bool:
-    given = ~np.isnan(row) & varied
-    enough = given.sum() >= 2 or (given.any() and np.isnan(row).mean() >= 0.5)
-    return bool(enough) and any(_agree(row[given], statistic[given]).all() for statistic in statistics)
+def _is_statistic(columns: list[Floats], row: int, tests: Ints, statistics: Statistics) -> bool:
+    given = [numbers for numbers in columns if not np.isnan(numbers[row])]
+    agreeing, twins, varied, new = list(statistics), tests, 0, 0
+    for numbers in reversed(given):
+        values = numbers[tests]
+        values = values[~np.isnan(values)]
+        if len(values) and values.min() < values.max():
+            if not (agreeing := [function for function in agreeing if _agrees(numbers[row], function(values))]):
+                return False
+            varied, new = varied + 1, new + (numbers[row] not in values)
+        twins = twins[numbers[twins] == numbers[row]]
+    if statistics is _EXTREMES:
+        return varied >= 3 and not len(twins)
+    # The middle member of an even series has the mean of each input, but those are values that occur.
+    return new >= 2 or (bool(new) and len(given) <= len(columns) / 2) or (varied >= 4 and not len(twins))

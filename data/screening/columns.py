@@ -38,12 +38,17 @@ _OTHER_LOAD = re.compile(
 )
 _CODE = re.compile(
     r"(?:\b|(?<=\b[vpnm]))(?:mc ?(?:20)?\d\d|aci|ec ?[2-9]|eurocode|en ?199\d|aisc|aisi|aashto|csa|jsce|aij"
-    r"|nzs|ceb|csct|mcft|(?:bs|as|gb|is|din|sia|nbr) ?\d{3,5}"
+    r"|nzs|ceb|csct|mcft|(?:bs|gb|is|din|sia|nbr) ?\d{3,5}|as ?\d{4}"
     r"|pred(?:icted|iction)?|calc(?:ulated)?|theo(?:r\w*)?|fe[am])(?![a-z])|预测|计算值"
 )
 _MAYBE_CODE = re.compile(
     r"(?:\b|(?<=\b[vpnm]))(?:cal|code|model|fib|fe|est(?:imated?)?|num(?:erical)?|sim|analytical|eq)(?![a-z])"
+    r"|\b(?:ann|gep|xgb\w*|stm|proposed|et al|(?:19|20)\d\d)\b|^[vpnm] ?(?:n|r ?[dkm]?)\b"
 )
+# Symbols such as Pmax, M_test and Vcr. Pcr and Mcr are elastic buckling loads, which are fair inputs.
+_MEASURED = re.compile(r"[VPMQ]_?(?:u|ult|max|peak|exp|test|crack)|V_?cr")
+_MECHANICS = re.compile(r"axial|pre\w*|plastic|squash|yield|elastic|euler|critical|buckling|strength|stress")
+_ERROR = re.compile(r"(?:(?:rel|abs|percent)\w* )?(?:error|deviation|difference|diff|residual|bias)")
 _TEST_OVER_PREDICTED = re.compile(
     r"(?:test|exp)\w*\b.*(?:pred|cal|theo|model|code)|\b(?:model (?:error|factor)|professional factor)\b"
 )
@@ -141,20 +146,29 @@ def _other_result(column: Column, target: Column | None, rows: np.ndarray) -> st
     if (_RESULT.search(words) and not _IMPOSED.search(words)) or _STIFFNESS.search(words):
         return "another result of the test"
     is_code = _CODE.search(words) and not re.fullmatch(r"Ec_?\d", column.name)
-    if _TEST_OVER_PREDICTED.search(words) or (is_code and "/" in split_header(column.header)[0]):
+    is_ratio = _TEST_OVER_PREDICTED.search(words) or (is_code and "/" in split_header(column.header)[0])
+    if is_ratio or _ERROR.fullmatch(words):
         return "a ratio of test to prediction"
     if target is None:
         return "a prediction" if is_code else ""
-    if not (is_code or _MAYBE_CODE.search(words) or _OTHER_LOAD.search(words)):
-        return ""
     values, y = _pair(column, target, rows)
+    correlation = _correlation(values, y)
+    if _MEASURED.fullmatch(column.name) and correlation > 0.7:
+        return "another result of the test"
     both_stated = is_known(column.unit) and is_known(target.unit)
     if not len(values) or (both_stated and not same_dimension(column.unit, target.unit)):
         return ""
-    if _OTHER_LOAD.search(words) and not _IMPOSED.search(words) and (both_stated or _correlation(values, y) > 0.5):
+    if _OTHER_LOAD.search(words) and not _IMPOSED.search(words) and (both_stated or correlation > 0.5):
         return "another result of the test"
     size = np.median(np.abs(values)) * (_factor(column, target) or 1) / (np.median(np.abs(y)) or 1)
-    return "a prediction" if (is_code and 0.1 < size < 10) or _correlation(values, y) > 0.7 else ""
+    # A formula is often known by its author: a word over values that are much like the target's.
+    is_named = both_stated and column.unit != PURE and re.search(r"[a-z]{5}", words) and not _MECHANICS.search(words)
+    is_prediction = (
+        (is_code and 0.1 < size < 10)
+        or ((is_code or _MAYBE_CODE.search(words)) and correlation > 0.7)
+        or (is_named and 0.4 < size < 2.5 and correlation > 0.9)
+    )
+    return "a prediction" if is_prediction else ""
 
 
 def _factor(column: Column, target: Column) -> float | None:

@@ -17,11 +17,12 @@ def sample_of(count: int, size: int = SAMPLE) -> np.ndarray:
 
 
 def _precision(values: Floats) -> tuple[int, int]:
-    """The most decimals and the most significant digits in a column."""
+    """The decimals and the significant digits that a column is printed to. A few cells may have more."""
     parts = [f"{value:.9e}".split("e") for value in np.unique(np.abs(values[values != 0]))[:: len(values) // 200 + 1]]
     digits = [len(mantissa.rstrip("0")) - 1 for mantissa, _ in parts]
     decimals = [count - 1 - int(exponent) for count, (_, exponent) in zip(digits, parts, strict=True)]
-    return max([0, *decimals]), max([1, *digits])
+    usual = (int(np.quantile([0, *counts], 0.9, method="higher")) for counts in (decimals, digits))
+    return max(0, next(usual)), max(1, next(usual))
 
 
 def digits_of(values: Floats) -> int:

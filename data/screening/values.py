@@ -10,6 +10,7 @@ from eqsmith.data.reading.table import rows_note, rows_text
 from eqsmith.data.screening.exact import sample_of
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
+from eqsmith.formulas.prediction import Flags
 from eqsmith.formulas.quantities import Variable
 from eqsmith.formulas.record import Note
 
@@ -90,10 +91,11 @@ def slip_notes(columns: Mapping[str, Floats], rows: Ints) -> list[Note]:
         gap, are_low = logs[cut] - logs[cut - 1], cut < len(logs) / 2
         few, most = (logs[:cut], logs[cut:]) if are_low else (logs[cut:], logs[:cut])
         width = np.subtract(*np.quantile(most, [0.75, 0.25]))
-        if gap >= max(np.log10(7), 2 * width) and len(few) <= (0.4 if gap > np.log10(30) else 0.1) * len(logs):
+        distance = min(abs(np.median(few) - np.median(most)), 300)
+        if gap >= max(np.log10(7), 2 * width) and len(few) <= (0.4 if distance > np.log10(50) else 0.1) * len(logs):
             edge = 10 ** (logs[cut] - gap / 2)
             apart = positive & ((values < edge) if are_low else (values > edge))
-            times = float(f"{10 ** min(abs(np.median(few) - np.median(most)), 300):.1g}")
+            times = float(f"{10**distance:.1g}")
             size = f"about {times:,.0f} times {'smaller' if are_low else 'larger'}"
             message = f"{name} is {size} in {{rows}} than elsewhere, which may be a unit slip. The rows are kept."
             notes.append(rows_note("unit_slip", message, rows[apart]))
@@ -102,37 +104,57 @@ def slip_notes(columns: Mapping[str, Floats], rows: Ints) -> list[Note]:
 
 def outlier_notes(target: str, y: Floats, inputs: Sequence[Floats], rows: Ints, named: Sequence[int]) -> list[Note]:
     """Tests far from a robust power law through the others. Rows in `named` are not named again."""
-    positive = y.min() > 0
     if len(y) < 3 * len(inputs) + 10:
         return []
-    sample = sample_of(len(y), 5000)
-    logged = [values.min() > 0 for values in inputs]
-
-    def term(index: int, positions: Ints | slice) -> Floats:
-        values = inputs[index][positions]
-        return np.log(values) if logged[index] else np.cbrt(values) if positive else values
-
+    positive, is_named = y.min() > 0, np.isin(rows, named)
     result = np.log(y) if positive else y / np.abs(y).max()
-    design = np.column_stack([*(term(index, sample) for index in range(len(inputs))), np.ones(len(sample))])
-    sizes = np.maximum(np.abs(design).max(axis=0), 1e-300)
-    weights = np.where(np.isin(rows[sample], named), 1e-3, 1.0)
-    trusted = weights.copy()
-    for _ in range(6):
-        solution = np.linalg.lstsq(design / sizes * weights[:, None], result[sample] * weights)[0] / sizes
-        misses = np.abs(design @ solution - result[sample])
-        scatter = max(1.4826 * float(np.median(misses)), 1e-9)
-        weights = trusted / np.sqrt(1 + (misses / (2.4 * scatter)) ** 2)
-    misses = np.abs(
-        sum(solution[index] * term(index, slice(None)) for index in range(len(inputs))) + solution[-1] - result
-    )
-    far = (misses > max(5 * scatter, np.log(2) if positive else float(np.std(result)))) & ~np.isin(rows, named)
-    slipped = far & (misses > np.log(30)) & positive
+    misses, scatter = _off_trend(result, inputs, positive, is_named)
+    far = (np.abs(misses) > max(5 * scatter, np.log(2) if positive else float(np.std(result)))) & ~is_named
+    slipped = far & (np.abs(misses) > np.log(30)) & positive
     notes = []
     if slipped.any():
         message = f"{target} is over 30 times off the trend of the other tests in {{rows}}, which may be a unit slip."
         notes.append(rows_note("unit_slip", f"{message} The rows are kept.", rows[slipped]))
+    far &= ~slipped
+    series = _in_series(far & (misses > 0)) | _in_series(far & (misses < 0))
+    if positive and 0 < series.mean() <= _FEW:
+        message = f"A whole series, in {{rows}}, is far from the trend of {target}. Check its units; it is kept."
+        notes.append(rows_note("unit_slip", message, rows[series]))
+        far &= ~series
     # Where many are far off, it is the power law that is wrong.
-    if 0 < np.mean(far & ~slipped) <= max(0.03, 2 / len(y)):
+    if 0 < far.mean() <= max(0.03, 2 / len(y)):
         message = f"{target} is far from the trend of the other tests in {{rows}}. These outliers are kept."
-        notes.append(rows_note("outlier", message, rows[far & ~slipped]))
+        notes.append(rows_note("outlier", message, rows[far]))
     return notes
+
+
+def _in_series(flags: Flags) -> Flags:
+    """The flags that stand in runs of five or more."""
+    runs = np.cumsum(~flags)
+    return flags & (np.bincount(runs, flags)[runs] >= 5)
+
+
+def _off_trend(result: Floats, inputs: Sequence[Floats], positive: bool, doubted: Flags) -> tuple[Floats, float]:
+    """How far each result lies from a robust linear trend in the inputs, or their logarithms, and the scatter."""
+
+    def term(values: Floats, positions: Ints | slice) -> Floats:
+        own = values[positions]
+        return np.log(own) if values.min() > 0 else np.cbrt(own) if positive else own
+
+    sample = sample_of(len(result), 2000)
+    design = np.column_stack([*(term(values, sample) for values in inputs), np.ones(len(sample))])
+    sizes = np.maximum(np.abs(design).max(axis=0), 1e-300)
+
+    def fitted(weights: Floats) -> tuple[float, Floats, Floats]:
+        solution = np.linalg.lstsq(design / sizes * weights[:, None], result[sample] * weights)[0] / sizes
+        misses = design @ solution - result[sample]
+        return max(1.4826 * float(np.median(np.abs(misses))), 1e-9), misses, solution
+
+    # A series in other units pulls the trend to itself, so the start may leave out any quarter of the rows.
+    trusted, places = np.where(doubted[sample], 1e-3, 1.0), np.linspace(0, 1, len(sample))
+    starts = [trusted, *(trusted * (np.abs(places - middle) > 1 / 8) for middle in np.linspace(1 / 8, 7 / 8, 13))]
+    scatter, misses, solution = min(map(fitted, starts), key=lambda fit: fit[0])
+    for _ in range(5):
+        scatter, misses, solution = fitted(trusted / (1 + (misses / (4 * scatter)) ** 2))
+    trend = sum(slope * term(values, slice(None)) for slope, values in zip(solution, inputs, strict=False))
+    return trend + solution[-1] - result, scatter
