@@ -1,11 +1,11 @@
 """Judging a teacher's settings on studies held out from its training rows, and searching for better ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from eqsmith.data.dataset import Dataset, Ints
 from eqsmith.data.options.models import Setting
@@ -15,6 +15,7 @@ from eqsmith.fitting.sampling import sample_rows
 from eqsmith.fitting.teachers.kinds import KINDS, Range
 from eqsmith.fitting.teachers.options import for_teacher, settings_for, trials_for
 from eqsmith.fitting.teachers.teacher import train
+from eqsmith.fitting.workers import Heartbeat, run_all
 from eqsmith.formulas.expression import Expr
 
 Trial = dict[str, Setting]
@@ -34,23 +35,18 @@ class Judge:
     folds: Ints  # 0 for a row that is never held out
     reference: Expr
     seed: int
-    jobs: int | None
-    heartbeat: Callable[[], None]
+    heartbeat: Heartbeat
 
     @classmethod
-    def of(cls, dataset: Dataset, reference: Expr, study: Study, seed: int, heartbeat: Callable[[], None]) -> Self:
+    def of(cls, dataset: Dataset, reference: Expr, study: Study, seed: int, heartbeat: Heartbeat) -> Self:
         sample = sample_rows(dataset, _MAX_ROWS, seed)
         folds = main_folds(sample, seed)
-        # A stated number of workers is already spent on the outer folds; joblib then decides.
-        jobs = -1 if study.jobs in (None, -1) else None
-        return cls(sample, np.where(folds <= study.tune_folds, folds, 0), reference, seed, jobs, heartbeat)
+        return cls(sample, np.where(folds <= study.tune_folds, folds, 0), reference, seed, heartbeat)
 
     def errors(self, name: str, trials: Sequence[Mapping[str, Setting]]) -> list[float]:
         """For each trial the MAPE, or the mean absolute error of a signed target."""
         folds = np.unique(self.folds[self.folds > 0])
-        totals = Parallel(n_jobs=self.jobs, prefer="threads")(
-            delayed(self._total_error)(name, settings, fold) for settings in trials for fold in folds
-        )
+        totals = run_all([partial(self._total_error, name, settings, fold) for settings in trials for fold in folds])
         errors = np.reshape(totals, (len(trials), len(folds))).sum(axis=1) / np.count_nonzero(self.folds)
         # Rounded so that the last bits, which depend on the units, cannot break a tie.
         return [float(f"{error:.8g}") for error in errors]
