@@ -33,11 +33,12 @@ def command(
     work = run_example(
         name.lower(), out, force=force, full=full, announce=_announce, effort=effort, seed=seed, jobs=jobs
     )
-    first, *_ = work.results.values()
-    show(first.record, work.folder)
-    for place, result in list(work.results.items())[1:]:
-        typer.echo(f"\n{account.title(result.record)}, in {work.folder / place}:")
-        typer.echo(f"{result.formula}\n{account.headline(result.record)}")
+    first, *others = work.fits
+    show(first.result.record, work.folder)
+    for fit in others:
+        record = fit.result.record
+        typer.echo(f"\n{account.title(record)}, in {work.folder / fit.folder}:")
+        typer.echo("\n".join([*account.as_text(record.formula), account.headline(record)]))
     typer.echo("".join(f"\nNote: {omission}\n" for omission in work.omissions))
     typer.echo(f"The comparison with the paper is {work.folder / COMPARISON_FILE}.")
 

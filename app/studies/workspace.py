@@ -14,11 +14,10 @@ import eqsmith
 from eqsmith.data.study_file import read_study
 from eqsmith.export.folder import staged
 from eqsmith.fitting.teachers.options import is_installed
-from eqsmith.result import Result
-from eqsmith.studies.page import Page
+from eqsmith.studies.page import Fit, Page
 
 RECIPE_FOLDER = "recipe"
-COMPARISON_FILE = "comparison.md"
+COMPARISON_FILE = "comparison.html"
 
 
 @dataclass
@@ -28,27 +27,26 @@ class Workspace:
     full: bool
     options: dict[str, Any]  # the user's, for every fit
     announce: Callable[[str], None] | None
-    results: dict[str, Result] = field(default_factory=dict)  # by folder; the first is at the top
+    fits: list[Fit] = field(default_factory=list)  # the files of the first are at the top
     omissions: list[str] = field(default_factory=list)  # what could not be run, and why
 
     def table(self, file: str, frame: pd.DataFrame) -> None:
         """Put a table where the study files look for it."""
         frame.to_csv(self._recipe(file), index=False, lineterminator="\n")
 
-    def fit(self, file: str, *, full: str = "") -> Result:
+    def fit(self, file: str, *, full: str = "") -> Fit:
         """`eqsmith fit` on one of the example's study files. With --full, the file `full` overrides its settings."""
         path = self._copy(file)
         changes = tomllib.loads(self._copy(full).read_text(encoding="utf-8")) if full else {}
         study = read_study(path)
         if self.announce:
             self.announce(study.title)
-        options = {**(changes if self.full else {}), **self.options}
-        teachers = self._installed(study.teacher)
-        result = eqsmith.fit(path, progress=self.announce is not None, teacher=teachers, **options)
-        place = path.stem if self.results else "."
-        result.save(self.folder / place, force=True)
-        self.results[place] = result
-        return result
+        options = {"teacher": self._installed(study.teacher), **(changes if self.full else {}), **self.options}
+        result = eqsmith.fit(path, progress=self.announce is not None, **options)
+        place = path.stem if self.fits else "."
+        saved = result.save(self.folder / place, force=True)
+        self.fits.append(Fit(result, place, frozenset(figure.stem for figure in saved.glob("figures/*.svg"))))
+        return self.fits[-1]
 
     def _copy(self, file: str) -> Path:
         path = self._recipe(file)
@@ -80,7 +78,12 @@ def run_example(
     with staged(out, force, f"{name}-example") as stage:
         work = Workspace(name, stage.folder, full, options, announce)
         page: Page = import_module(f"eqsmith.studies.{name}").run(work)
-        page.close(work.results, work.omissions)
-        (work.folder / COMPARISON_FILE).write_text(page.markdown(), encoding="utf-8")
+        closing = page.section("About this page")
+        closing.say(
+            "Mean and CoV are of test/predicted. The paper's figures are for its own table and split.",
+            f"The folder {RECIPE_FOLDER} holds the tables and the commented study files: copy one for your own tests.",
+        )
+        closing.bullets(work.omissions)
+        (work.folder / COMPARISON_FILE).write_text(page.html(), encoding="utf-8")
     work.folder = stage.destination
     return work

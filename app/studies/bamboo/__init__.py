@@ -5,6 +5,8 @@ from eqsmith.formulas.published.bamboo import PAPER
 from eqsmith.studies.page import Page
 from eqsmith.studies.workspace import Workspace
 
+SHAP_ORDER = "e first, then fc and Ac, then l, and Ec last"
+
 
 def run(work: Workspace) -> Page:
     work.table("simulated_bamboo.csv", bamboo.simulate())
@@ -15,15 +17,18 @@ def run(work: Workspace) -> Page:
     page = Page(
         "Bamboo columns under eccentric compression",
         PAPER,
-        "**Both tables are simulated**, by a fibre-section model, because the paper's tests are not public. "
-        "The paper's formulas were fitted to other data, so their errors here are no verdict on real columns. "
-        "Its text gives no accuracy figure to match.",
+        "The paper's tests are not public, and its text gives no accuracy figure to match. Its formulas were fitted "
+        "to those tests, so their errors here are no verdict on real columns.",
+        simulated="Both tables are simulated, by a fibre-section model. Nothing here describes real columns.",
     )
-    page.formula(ours)
-    page.scores(ours)
-    page.shap(ours, "e first, then fc and Ac, then l, and Ec last")
-    page.faults("the paper's XGBoost formula", "bamboo_xgboost", like=ours)
-    page.formula(separable)
-    page.scores(separable, teachers=False)
-    page.faults("this separable fit", separable.formula, like=ours)
+    section = page.formula(ours)
+    section.scores()
+    section.faults("the paper's XGBoost formula", "bamboo_xgboost")
+    section.shap(SHAP_ORDER)
+    section.figures("shap-beeswarm", "response-surface")
+
+    section = page.formula(separable)
+    section.scores(teachers=False)
+    section.faults("this separable fit", separable.result.formula, requirements=ours)
+    section.shap(SHAP_ORDER)
     return page

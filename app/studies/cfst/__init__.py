@@ -24,7 +24,7 @@ REPORTED = {
 def run(work: Workspace) -> Page:
     for shape, download in DOWNLOADS.items():
         work.table(f"cfst_{shape.replace('-', '_')}.csv", downloads.cfst_table(download))
-    results = {shape: work.fit(f"{shape}.toml", full="full.toml") for shape in DOWNLOADS}
+    fits = {shape: work.fit(f"{shape}.toml", full="full.toml") for shape in DOWNLOADS}
 
     page = Page(
         "Axial capacity of concrete-filled steel tube stub columns",
@@ -36,16 +36,17 @@ def run(work: Workspace) -> Page:
         "Its models were scored on a random split, which puts one series on both sides; here whole series are "
         "held out, which is harder. A bare percentage from the paper is its share of tests within 10%.",
     )
-    page.heading("MAPE beside the paper's equations")
-    page.table(
+    summary = page.section("MAPE beside the paper's equations")
+    summary.table(
         ["Shape", "Paper", "Size", "In-sample", "Ours", "Size", "In-sample", "Unseen studies"],
-        (row for shape, result in results.items() for row in _beside_equation(shape, result)),
+        (row for shape, fit in fits.items() for row in _beside_equation(shape, fit.result)),
     )
-    page.say("`eqsmith export formula.json --pick SIZE` writes the files of a formula that the run did not choose.")
-    for shape, result in results.items():
-        page.formula(result)
-        page.scores(result, REPORTED[shape])
-        page.say(_strength_index(result))
+    summary.say("`eqsmith export formula.json --pick SIZE` writes the files of a formula that the run did not choose.")
+    for shape, fit in fits.items():
+        section = page.formula(fit)
+        section.scores(REPORTED[shape])
+        section.say(_strength_index(fit.result))
+        section.figures("intervals-gaussian-process", "shap-beeswarm")
     return page
 
 

@@ -6,8 +6,7 @@ from eqsmith.data import downloads
 from eqsmith.data.simulators import corbels
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.published.corbels import PAPER
-from eqsmith.result import Result
-from eqsmith.studies.page import Page
+from eqsmith.studies.page import FitSection, Page
 from eqsmith.studies.workspace import Workspace
 
 # The paper's MAPE on its 515 tests; that of XGBoost is on a random 15% of them.
@@ -21,28 +20,27 @@ def run(work: Workspace) -> Page:
     page = Page(
         "Shear capacity of reinforced concrete corbels",
         PAPER,
-        "**The corbels are simulated**, because the paper's tests are not public: its method can be repeated, "
-        "but not its scores. Each invented laboratory has a bias of its own, which a random split lets a model "
-        "learn. The table says nothing about real corbels or the merit of the baselines.",
+        "The paper's tests are not public: its method can be repeated, but not its scores. Each invented laboratory "
+        "has a bias of its own, which a random split lets a model learn.",
+        simulated="The corbels are simulated. They say nothing about real corbels or the merit of the baselines.",
     )
-    page.formula(simulated)
-    page.scores(simulated, {name: f"MAPE {mape}%" for name, mape in _MAPE.items()})
-    page.shap(simulated, "main steel, a/d, stirrups, horizontal load, b*d, fc")
-    _audit(page, simulated)
+    section = page.formula(simulated)
+    section.scores({name: f"MAPE {mape}%" for name, mape in _MAPE.items()})
+    section.shap("main steel, a/d, stirrups, horizontal load, b*d, fc")
+    _audit(section)
 
     try:
         work.table("deep_beams.csv", _as_corbels(downloads.deep_beam_table()))
     except InputError as error:
         work.omissions.append(f"Only the simulated corbels were run, not the real deep beams. {error}")
         return page
-    beams = work.fit("deep-beams.toml", full="full.toml")
-    page.formula(beams)
-    page.say(
+    section = page.formula(work.fit("deep-beams.toml", full="full.toml"))
+    section.say(
         "These are real tests, compiled by K. Megahed (doi:10.1038/s41598-024-64386-w). The baselines are for",
         "corbels: they ignore vertical stirrups, and many of these beams are longer than they allow.",
     )
-    page.scores(beams)
-    _audit(page, beams)
+    section.scores()
+    _audit(section)
     return page
 
 
@@ -54,15 +52,16 @@ def _as_corbels(beams: pd.DataFrame) -> pd.DataFrame:
     return kept.assign(**steel, **{"N [kN]": 0})
 
 
-def _audit(page: Page, result: Result) -> None:
-    assert result.record.explanations
-    audit = [item for item in result.record.explanations.audit if item.declared]
-    page.table(
+def _audit(section: FitSection) -> None:
+    assert section.record.explanations
+    audit = [item for item in section.record.explanations.audit if item.declared]
+    section.table(
         ["Input", "Mechanics", "XGBoost", "This formula"],
         ([item.input, str(item.declared), item.teacher, item.formula] for item in audit),
     )
-    region = result.formula.regions[0]
-    page.say(
+    region = section.record.formula.regions[0]
+    section.say(
         f"Applicability: 95% of the tests lie within a Mahalanobis distance of {region.sparse:.2f}, the paper's",
         f"criterion, and all within {region.limit:.2f}. The report's calculator and the workbook check both.",
     )
+    section.figures("shap-beeswarm", "fold-box-plots")

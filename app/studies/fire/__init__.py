@@ -22,19 +22,23 @@ def run(work: Workspace) -> Page:
     page = Page(
         "Moment capacity of reinforced concrete beams in fire",
         PAPER,
-        "**Both tables are simulated.** The paper's 280 rows are calculated too, and are not public. "
-        "Steady heat flow resembles them; transient heat flow shows how far they are from a beam that takes time "
-        "to warm. Here a study is one section, so every held-out error is for sections that the fit never saw.",
+        "The paper's 280 rows are calculated too, and are not public. Steady heat flow resembles them; transient "
+        "heat flow shows how far they are from a beam that takes time to warm. Here a study is one section, so "
+        "every held-out error is for sections that the fit never saw.",
+        simulated="Both tables are simulated. Nothing here describes real beams.",
     )
-    page.formula(steady)
-    page.scores(steady, REPORTED)
-    page.say("The radar chart and the Taylor diagram of these models are in the report.")
-    page.shap(steady, "t and Ast lead, d and bw follow, deff and fc trail")
-    page.faults("the paper's Eq. 9", "fire_gep", like=steady)
-    page.formula(gep)
-    page.scores(gep, teachers=False)
-    page.say("Each gene's share of the mean absolute output; the paper's two have 5.8% and 94.2%:")
-    page.bullets(f"{share(gene.share, 1)}: `{gene.expression}`" for gene in gep.record.shown.origin.genes)
-    page.formula(transient)
-    page.scores(transient)
+    section = page.formula(steady)
+    section.scores(REPORTED)
+    section.faults("the paper's Eq. 9", "fire_gep")
+    section.shap("t and Ast lead, d and bw follow, deff and fc trail")
+    section.figures("radar", "taylor")
+
+    section = page.formula(gep)
+    section.scores(teachers=False)
+    genes = gep.result.record.shown.origin.genes
+    section.say("Each gene's share of the mean absolute output; the paper's two have 5.8% and 94.2%:")
+    section.bullets(f"{share(gene.share, 1)}: {gene.expression}" for gene in genes)
+    section.figures("gene-1", "gene-2")
+
+    page.formula(transient).scores()
     return page
