@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from eqsmith.data.dataset import Ints
@@ -22,3 +23,13 @@ class ScoredTests:
     held_out: Mapping[int, Floats] = field(default_factory=dict)  # for each size of the front
     teachers: Mapping[str, Floats] = field(default_factory=dict)  # held-out predictions by teacher
     shap: Mapping[str, Floats] = field(default_factory=dict)  # by input; NaN in rows not explained
+
+
+def has_ratios(y: Floats) -> bool:
+    """Whether test/predicted means anything: not for a target that reaches or crosses zero."""
+    return bool((y > 0).all() or (y < 0).all())
+
+
+def spaced(total: int, most: int) -> Ints:
+    """The positions of at most `most` rows, evenly spaced."""
+    return np.linspace(0, total - 1, min(total, most)).round().astype(np.int64)

@@ -5,11 +5,16 @@ Columns go by position up to the target, so that a user's column may have any he
 
 import csv
 import math
+from codecs import BOM_UTF8
+from functools import lru_cache
+from io import StringIO
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import to_json
 
 from eqsmith.data.reading.cells import guarded
 from eqsmith.data.scored import ScoredTests
@@ -24,6 +29,7 @@ from eqsmith.formulas.record import Record
 _ENCODING = "utf-8-sig"
 _ROW, _STUDY, _FOLD = "source_row", "study", "fold"
 _HELD_OUT, _TEACHER, _SHAP = "held_out_size_", "teacher_", "shap_"
+_NEW_LINE = b"\r\n"
 _CELLS_AT_A_TIME = 200_000
 # A file that a spreadsheet saved again has lost a few digits.
 _TOLERANCE = 1e-7
@@ -32,11 +38,12 @@ _TOLERANCE = 1e-7
 def write_tests(path: Path, record: Record, tests: ScoredTests) -> None:
     columns = _columns(record, tests)
     step = max(1, _CELLS_AT_A_TIME // len(columns))
-    with path.open("w", encoding=_ENCODING, newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(guarded(header) for header, _ in columns)
+    with path.open("wb") as file:
+        file.write(BOM_UTF8 + b",".join(_field(header) for header, _ in columns) + _NEW_LINE)
         for start in range(0, len(tests.y), step):
-            writer.writerows(zip(*(_cells(values[start : start + step]) for _, values in columns), strict=True))
+            runs = groupby((values[start : start + step] for _, values in columns), lambda values: values.dtype.kind)
+            parts = [part for kind, run in runs for part in _cells(kind, list(run))]
+            file.write(_NEW_LINE.join(map(b",".join, zip(*parts, strict=True))) + _NEW_LINE)
 
 
 def read_tests(path: Path, record: Record) -> ScoredTests:
@@ -77,10 +84,20 @@ def _header(variable: Variable) -> str:
     return header if unit == variable.unit or not variable.unit else f"{words or variable.name} [{variable.unit}]"
 
 
-def _cells(values: NDArray[Any]) -> list[Any]:
-    if values.dtype.kind == "f":
-        return [value if value == value else "" for value in values.tolist()]
-    return values.tolist() if values.dtype.kind in "iu" else [guarded(str(text)) for text in values.tolist()]
+def _cells(kind: str, columns: list[NDArray[Any]]) -> list[list[bytes]]:
+    """Adjoining columns of one kind as lists with an entry for each row."""
+    if kind not in "fiu":
+        return [list(map(_field, map(str, values.tolist()))) for values in columns]
+    # A row of JSON is a row of CSV, with the shortest exact digits, and is written many times faster.
+    rows = to_json(np.column_stack(columns).tolist())[2:-2]
+    return [rows.replace(b"NaN", b"").split(b"],[")]
+
+
+@lru_cache(maxsize=4096)
+def _field(text: str) -> bytes:
+    line = StringIO()
+    csv.writer(line).writerow([guarded(text)])
+    return line.getvalue().encode().removesuffix(_NEW_LINE)
 
 
 def _read(path: Path, record: Record) -> ScoredTests:

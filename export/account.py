@@ -7,23 +7,40 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from eqsmith.export.factors import used_lookups
 from eqsmith.export.formats import NO_VALUE, fixed, number, one_line, percent, share, titled, with_unit
-from eqsmith.formulas.evidence import Design, DesignValue, Statistics
+from eqsmith.formulas.evidence import Design, DesignValue, Outcome, Statistics
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.names import listed
-from eqsmith.formulas.quantities import Interval, Quantity, Variable
+from eqsmith.formulas.printer import number_text
+from eqsmith.formulas.quantities import Interval, Lookup, Quantity, Variable
 from eqsmith.formulas.record import Record
 
 MAX_SHOWN_TESTS = 10_000
 SAME_LABORATORIES = "same laboratories only"
 MEAN_PREDICTION = "Mean prediction"
 NOT_A_DESIGN_VALUE = "The formula gives a mean prediction, not a design value: it holds no safety factor."
+_LEADS: dict[Outcome, str] = {"proved": "Proved", "refuted": "Fails", "undecided": "Not proved"}
 
 
 @dataclass(frozen=True)
 class Table:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    lead: str
+    sentence: str
+
+    def __str__(self) -> str:
+        return f"{self.lead}: {self.sentence}".removeprefix(": ")
+
+    @property
+    def listed(self) -> str:
+        """As it reads under the heading of what was proved."""
+        return str(self) if self.lead in ("Fails", "Not proved") else self.sentence
 
 
 def title(record: Record) -> str:
@@ -62,25 +79,29 @@ def in_sample_label(record: Record) -> str:
     return "In-sample (the fitted tests)" if was_fitted(record) else "All tests"
 
 
+def headline_score(record: Record) -> Statistics | None:
+    return record.shown.held_out or record.shown.in_sample
+
+
+def headline_label(record: Record) -> str:
+    """The tests that the headline error is taken on."""
+    return held_out_label(record) if record.shown.held_out else in_sample_label(record)
+
+
+def lowered(label: str) -> str:
+    return label[:1].lower() + label[1:]
+
+
 def headline(record: Record) -> str:
     """The error to quote."""
-    entry = record.shown
+    entry, score = record.shown, headline_score(record)
+    if score is None:
+        return "This formula was not scored against tests here."
     if entry.held_out:
-        label = held_out_label(record)
-        where = label[0].lower() + label[1:]
-        return f"Error on {where}: {_error(entry.held_out, record.formula, entry.mape_range)}."
-    if entry.in_sample:
-        where = "In-sample error" if was_fitted(record) else f"Error on all {entry.in_sample.n:,} tests"
-        return f"{where}: {_error(entry.in_sample, record.formula, entry.mape_range)}."
-    return "This formula was not scored against tests here."
-
-
-def in_sample(record: Record) -> str:
-    """The error on the fitted rows, where it is not already the headline."""
-    entry = record.shown
-    if not (entry.held_out and entry.in_sample):
-        return ""
-    return f"In-sample error, on the tests that were fitted: {_error(entry.in_sample, record.formula)}."
+        where = f"Error on {lowered(held_out_label(record))}"
+    else:
+        where = "In-sample error" if was_fitted(record) else f"Error on all {score.n:,} tests"
+    return f"{where}: {_error(score, record.formula, entry.mape_range)}."
 
 
 def validation_method(record: Record) -> str:
@@ -107,37 +128,51 @@ def interval_sentence(formula: Formula) -> str:
     if interval is None:
         return ""
     if interval.relative:
-        span = f"{number(interval.lower)} to {number(interval.upper)} times the mean prediction"
+        span = f"{number(interval.lower, 3)} to {number(interval.upper, 3)} times the mean prediction"
     else:
-        offsets = with_unit(f"{number(interval.lower)} to {number(interval.upper)}", formula.target.unit)
+        offsets = with_unit(f"{number(interval.lower, 3)} to {number(interval.upper, 3)}", formula.target.unit)
         span = f"{offsets} from the mean prediction"
     return f"{interval_label(interval)} for a new test: {span}."
 
 
-def proved(record: Record) -> tuple[str, ...]:
+def verdicts(record: Record) -> list[Verdict]:
     """Each claim that was required or that holds, with failures first, and then the inputs with no one direction."""
     proofs = sorted(record.shown.proofs, key=lambda proof: proof.outcome == "proved")
-    leads = {"proved": "Proved", "refuted": "Fails", "undecided": "Not proved"}
     # Sentences that differ only in their input become one.
-    subjects: dict[tuple[str, str], list[str]] = {}
+    subjects: dict[tuple[Outcome, str, str], list[str]] = {}
     open_directions: dict[str, set[str]] = {}
     for proof in proofs:
         is_direction = proof.claim in ("increasing", "decreasing")
         if proof.required or proof.outcome == "proved":
-            sentence = f"{leads[proof.outcome]}: {one_line(proof.message)}"
-            start, found, end = sentence.partition(f" with {proof.subject} ")
-            key = (f"{start} with ", f" {end}") if found and is_direction else (sentence, "")
-            subjects.setdefault(key, []).extend([proof.subject] if key[1] else [])
+            sentence = one_line(proof.message)
+            start, named, end = sentence.partition(f" with {proof.subject} ")
+            if named and is_direction:
+                subjects.setdefault((proof.outcome, f"{start} with ", f" {end}"), []).append(proof.subject)
+            else:
+                subjects[proof.outcome, sentence, ""] = []
         elif is_direction:
             open_directions.setdefault(proof.subject, set()).add(proof.outcome)
-    sentences = [start + _all(names) + end for (start, end), names in subjects.items()]
-    settled = {proof.subject for proof in proofs if proof.outcome == "proved"}
+    found = [Verdict(_LEADS[outcome], start + _all(names) + end) for (outcome, start, end), names in subjects.items()]
+    settled = {proof.subject for proof in proofs if proof.outcome == "proved" or proof.required}
     unsettled = {name: outcomes for name, outcomes in open_directions.items() if name not in settled}
     if mixed := [name for name, outcomes in unsettled.items() if outcomes == {"refuted"}]:
-        sentences.append(f"No one direction: The formula neither always rises nor always falls with {_all(mixed)}.")
+        found.append(
+            Verdict("No one direction", f"The formula rises in places and falls in others with {_all(mixed)}.")
+        )
     if undecided := [name for name in unsettled if name not in mixed]:
-        sentences.append(f"Not proved: Whether the formula keeps one direction with {_all(undecided)} is undecided.")
-    return tuple(sentences) or ("Nothing was proved about this formula here.",)
+        sentence = f"Whether the formula keeps one direction with {_all(undecided)} is undecided."
+        found.append(Verdict("Not proved", sentence))
+    return found or [Verdict("", "Nothing was proved about this formula here.")]
+
+
+def proved(record: Record) -> tuple[str, ...]:
+    return tuple(map(str, verdicts(record)))
+
+
+def failures(record: Record) -> tuple[str, ...]:
+    """The required claims that do not hold for certain. They go wherever the formula goes."""
+    open_claims = (proof for proof in record.shown.proofs if proof.required and proof.outcome != "proved")
+    return tuple(str(Verdict(_LEADS[proof.outcome], one_line(proof.message))) for proof in open_claims)
 
 
 def units_caveat(formula: Formula) -> str:
@@ -151,18 +186,41 @@ def units_caveat(formula: Formula) -> str:
 def limits(record: Record) -> tuple[str, ...]:
     """What the person who signs must know."""
     formula = record.formula
-    sentences = [simulated_label(record), NOT_A_DESIGN_VALUE, units_caveat(formula)]
+    sentences = [NOT_A_DESIGN_VALUE, units_caveat(formula)]
     if formula.limits:
         region = " and the tested region (the combinations that were tested)" if formula.regions else ""
         sentences.append(f"It applies only inside the tested ranges{region}, and to members like those tested.")
     else:
         sentences.append("No tested range is known, so no member can be flagged as outside it.")
-    if record.size != record.recommended:
-        sentences.append(f"This formula of size {record.size} was picked; the run chose size {record.recommended}.")
-    if record.shown.design_missing:
-        missing = "; ".join(one_line(item).rstrip(".") for item in record.shown.design_missing)
-        sentences.append(f"Still needed for a design value: {missing}.")
+    sentences.append(picked(record))
+    if not any(design.values for design in record.shown.designs):
+        sentences.append(still_needed(record))
     return tuple(filter(None, sentences))
+
+
+def picked(record: Record) -> str:
+    if record.size == record.recommended:
+        return ""
+    return f"This formula of size {record.size} was picked from the front; the run chose size {record.recommended}."
+
+
+def still_needed(record: Record) -> str:
+    missing = "; ".join(one_line(item).rstrip(".") for item in record.shown.design_missing)
+    return missing and f"Still needed for a design value: {missing}."
+
+
+def coefficients(lookup: Lookup) -> str:
+    """As in "1 for square; 1.04 for round"."""
+    return "; ".join(f"{number_text(value)} for {one_line(label)}" for label, value in lookup.coefficients.items())
+
+
+def as_text(formula: Formula) -> list[str]:
+    """The formula as it would be typed, and then each name in it that is not an input."""
+    return [
+        str(formula),
+        *(f"{feature.name} = {feature.expression}" for feature in formula.used_features),
+        *(f"{lookup.name} = {coefficients(lookup)}" for lookup in used_lookups(formula)),
+    ]
 
 
 def meaning(quantity: Quantity) -> str:
@@ -227,10 +285,8 @@ def statistics_table(record: Record) -> Table:
 
 def comparison_table(record: Record) -> Table:
     """A row for this formula, by its headline error, and for each formula that it was compared with."""
-    entry = record.shown
-    label = held_out_label(record) if entry.held_out else in_sample_label(record)
     scores = [
-        (f"This formula: {label[0].lower()}{label[1:]}", entry.held_out or entry.in_sample),
+        (f"This formula, {lowered(headline_label(record))}", headline_score(record)),
         *((one_line(comparison.name), comparison.statistics) for comparison in record.comparisons),
     ]
     rows = tuple(
@@ -238,9 +294,7 @@ def comparison_table(record: Record) -> Table:
         for name, score in scores
         if score
     )
-    return Table(
-        ("Formula", "Mean of test / predicted", "CoV", "MAPE", titled("RMSE", entry.formula.target.unit)), rows
-    )
+    return Table(("Formula", "Mean ratio", "CoV", "MAPE", titled("RMSE", record.formula.target.unit)), rows)
 
 
 def statistics_rows(scores: dict[str, Statistics], unit: str) -> Table:

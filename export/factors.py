@@ -17,15 +17,16 @@ from eqsmith.formulas.expression import (
     Product,
     Sum,
     Var,
+    call,
     children,
-    literal,
     map_children,
+    names_in,
     size,
     substitute,
 )
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.printer import number_text
-from eqsmith.formulas.quantities import Feature
+from eqsmith.formulas.quantities import Feature, Lookup
 
 # In digits: what fits a line of a page once numbers stand for the names.
 _LINE = 66
@@ -52,17 +53,32 @@ class Factored:
 def split(formula: Formula, *, every: bool = False) -> Factored:
     """The formula in steps that each fit a line. A short one stays whole.
 
-    With `every`, each remaining factor or term that is more than a name or a number is named too.
+    With `every`, even a short one has a name for each factor or term that is more than a name or a number.
     """
     return Splitter(formula).factored(every=every)
 
 
-def for_print(formula: Formula) -> Factored:
+def for_print(formula: Formula, line: float = _LINE) -> Factored:
     """As `split`, but whole if it fits a line in symbols, which are narrower than numbers."""
     factored = split(formula)
-    if _depth(formula.expression) <= _DEEPEST and width(formula.expression, symbolic=True) <= _LINE:
+    if _depth(formula.expression) <= _DEEPEST and width(formula.expression, symbolic=True) <= line:
         return Factored(factored.features, (), formula.expression)
     return factored
+
+
+def used_lookups(formula: Formula) -> list[Lookup]:
+    needed = formula.needs(formula.expression)
+    return [lookup for lookup in formula.lookups if lookup.name in needed]
+
+
+def interval_ends(formula: Formula) -> tuple[Expr, ...]:
+    """The lower and upper end in the target's name, if there is an interval."""
+    if formula.interval is None:
+        return ()
+    ends = formula.interval.around(Var(formula.target.name))
+    # Factors on a negative prediction change places.
+    may_swap = formula.interval.relative and (formula.target.low is None or formula.target.low < 0)
+    return (call("min", *ends), call("max", *ends)) if may_swap else ends
 
 
 def all_names(formula: Formula) -> list[str]:
@@ -83,9 +99,9 @@ class Splitter:
 
     def factored(self, *, every: bool = False) -> Factored:
         features = self.shortened(self.formula.used_features)
-        expression = self._fitted(self.formula.expression)
-        if every and isinstance(expression, Product | Sum):
-            expression = self._name_children(expression, smallest=2)
+        expression = self.formula.expression
+        if every or not _fits(expression):
+            expression = self._fitted(self._top_named(expression))
         return Factored(features, self._taken(), expression)
 
     def shortened(self, features: Iterable[Feature]) -> tuple[Feature, ...]:
@@ -114,19 +130,27 @@ class Splitter:
         self._letters = letters
         return replace(design, steps=tuple(steps), values=tuple(values))
 
+    def _top_named(self, node: Expr) -> Expr:
+        """Naming all factors at once numbers them in the order of reading."""
+        if isinstance(node, Neg):
+            return Neg(self._top_named(node.operand))
+        return self._name_children(node, smallest=2) if isinstance(node, Product | Sum) else node
+
     def _fitted(self, node: Expr) -> Expr:
         if _fits(node):
             return node
         if isinstance(node, Neg):
             return Neg(self._fitted(node.operand))
-        node = self._name_children(node, smallest=4)
-        return self._folded(node if _fits(node) else self._name_children(node, smallest=4))
+        # Short terms, such as those of a sum of squares, are better named a line at a time.
+        smallest = _SHORT + 1 if isinstance(node, Sum) else _SHORT - 1
+        node = self._name_children(node, smallest)
+        return self._folded(node if _fits(node) else self._name_children(node, smallest))
 
     def _name_children(self, node: Expr, smallest: int) -> Expr:
         def named(child: Expr) -> Expr:
             if isinstance(child, Neg):
                 return Neg(named(child.operand))
-            if size(child) < smallest or literal(child) is not None:
+            if size(child) < smallest or (not names_in(child) and size(child) <= _SHORT):
                 return child
             fitted = self._fitted(child)
             # What is left of a long bracket, such as T_1 + T_2, needs no name of its own.
@@ -147,7 +171,7 @@ class Splitter:
     def _name(self, expression: Expr, role: str) -> Var:
         letter = self._letters[role]
         name = next(f"{letter}_{n}" for n in count(1) if _bare(f"{letter}{n}") not in self._lookalikes)
-        self._named.append(Feature(name=self._unique(name), expression=expression, description=role))
+        self._named.append(Feature(name=self._unique(name), expression=expression))
         return Var(name)
 
     def _unique(self, wanted: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,6 +66,17 @@ def write_files(
     sources = [Path(table) for table in (study.table, study.test_table) if table] if study else []
     _deliver(files, folder, sources, _OF_ONE_RUN)
     return folder
+
+
+def preload() -> None:
+    """Do now what writing needs whatever the formula. It is safe in another thread while a search runs."""
+    for module in ("document", "python", "workbook", "figures"):
+        import_module(f"eqsmith.export.{module}")
+    from eqsmith.export.report.page import load_templates
+    from eqsmith.export.workbook.picture import load_fonts
+
+    load_templates()
+    load_fonts()
 
 
 def saved_as(folder: Path, name: str) -> list[Path]:

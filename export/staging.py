@@ -73,9 +73,9 @@ def publish(files: Mapping[str, Content], folder: Path, replaced: Collection[str
                 *((new / name, folder / name) for name in names),
             ]
         )
-    for emptied in {(folder / name).parent for name in replaced} - {folder}:
+    for emptied in sorted({parent for name in replaced for parent in Path(name).parents[:-1]}, reverse=True):
         with suppress(OSError):
-            emptied.rmdir()
+            (folder / emptied).rmdir()
     for name, backup in backups.items():
         _log.warning("%s was not as eqsmith wrote it, so it is kept as %s.", folder / name, backup)
 

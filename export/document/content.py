@@ -7,19 +7,18 @@ from typing import Literal
 
 from eqsmith.export import account
 from eqsmith.export.example import example_member, member_columns
-from eqsmith.export.factors import Splitter, for_print, width
-from eqsmith.export.formats import NO_VALUE, number, one_line, range_text, unit_text
+from eqsmith.export.factors import Splitter, for_print, interval_ends, used_lookups, width
+from eqsmith.export.formats import NO_VALUE, number, one_line, range_text, unit_text, with_unit
 from eqsmith.export.typeset import Layout, Symbol, symbols
 from eqsmith.export.typeset.layout import EQUALS, Box, quantity_box, row
 from eqsmith.formulas.evaluator import evaluate
 from eqsmith.formulas.evidence import Design
-from eqsmith.formulas.expression import Call, Expr, Var, literal, size, walk
-from eqsmith.formulas.printer import number_text
+from eqsmith.formulas.expression import Call, Expr, Var, as_expr, literal, names_in, size, substitute, walk
 from eqsmith.formulas.quantities import Feature, Quantity, Variable
 from eqsmith.formulas.record import Record
 
 _MOST_STUDIES = 200
-_ROOM_FOR_RESULT = 44  # a wider calculation has its result on a line of its own
+_ROOM_FOR_RESULT = 48  # a wider calculation has its result on a line of its own
 _ROOM_IN_CELL = 45
 
 Text = str | Box
@@ -76,6 +75,10 @@ def _paragraph(*sentences: str) -> list[Block]:
     return [Paragraph((text,))] if text else []
 
 
+def _warnings(*sentences: str) -> list[Block]:
+    return [Paragraph((sentence,), "warning") for sentence in sentences if sentence]
+
+
 class _Writer:
     def __init__(self, record: Record, adapt: Callable[[dict[str, Symbol]], dict[str, Symbol]]) -> None:
         self.record, self.formula = record, record.formula
@@ -91,14 +94,14 @@ class _Writer:
     def document(self) -> Document:
         record = self.record
         label = account.simulated_label(record)
-        opening = [*([Paragraph((label,), "warning")] if label else []), *_paragraph(account.basis(record))]
+        opening = [*_warnings(label), *_paragraph(account.basis(record))]
         evidence = [
             *self._validity(),
             *self._accuracy(),
+            Heading("What was proved"),
+            Bullets(tuple(verdict.listed for verdict in account.verdicts(record))),
             *(block for design in self.designs for block in self._design(design)),
             *self._example(),
-            Heading("What was proved"),
-            Bullets(account.proved(record)),
             Heading("Limits"),
             Bullets(account.limits(record)),
             *self._provenance(),
@@ -124,10 +127,8 @@ class _Writer:
         meaning = "; ".join(filter(None, [account.MEAN_PREDICTION.lower(), account.meaning(formula.target)]))
         rows = [self._row(formula.target, meaning), *map(self._row, formula.used_inputs)]
         rows += [self._row(feature, account.meaning(feature) or "derived above") for feature in formula.used_features]
-        for lookup in formula.lookups:
-            if lookup.name in self.needed:
-                values = "; ".join(f"{number_text(value)} for {label}" for label, value in lookup.coefficients.items())
-                rows.append((self.layout.symbol(lookup.name), f"by {lookup.input}: {values}", NO_VALUE, ""))
+        for lookup in used_lookups(formula):
+            rows.append((self.layout.symbol(lookup.name), account.coefficients(lookup), NO_VALUE, ""))
         yield _quantities(rows)
         nodes = (node for step in (result, *factored.steps) for node in walk(step.expression))
         functions = {node.function for node in nodes if isinstance(node, Call)}
@@ -139,11 +140,12 @@ class _Writer:
             account.headline(record),
             "The tests are simulated." * record.provenance.simulated,
         )
+        yield from _warnings(*account.failures(record))
 
     def _row(self, quantity: Quantity, meaning: str = "") -> tuple[Text, ...]:
         categories = quantity.categories if isinstance(quantity, Variable) else ()
         tested = ", ".join(categories) or range_text(quantity.low, quantity.high)
-        meaning = meaning or account.meaning(quantity) or f"column {quantity.name}"
+        meaning = meaning or account.meaning(quantity) or f"input {quantity.name}"
         return self.layout.symbol(quantity.name), meaning, _unit(quantity.unit), tested
 
     def _validity(self) -> Iterator[Block]:
@@ -199,7 +201,19 @@ class _Writer:
             ]
             yield Paragraph(("The calibration gives ", *_separated(values), ". ", account.design_entry(design)))
         if design.values:
-            yield self._equations(self._design_steps(design), numbered=True)
+            steps = self._design_steps(design)
+            yield self._equations(steps, numbered=True)
+            meanings = (
+                part
+                for step in steps
+                if step.description
+                for part in (
+                    "; ",
+                    self.layout.symbol(step.name),
+                    f" is the {account.lowered(one_line(step.description))}",
+                )
+            )
+            yield Paragraph(("where ", *list(meanings)[1:], "."))
         if items := (*map(account.design_check, design.values), *map(one_line, design.notes)):
             yield Bullets(items)
 
@@ -213,35 +227,48 @@ class _Writer:
         for variable in formula.used_inputs:
             entry = member[variable.name]
             if isinstance(entry, str):
-                given.append(f"{variable.name} {entry}")
+                given.append(f"{variable.name} = {entry}")
             else:
                 numbers[variable.name] = number(entry, 12)
                 given.append(row(self.layout.symbol(variable.name), EQUALS, quantity_box(entry, variable.unit, 12)))
         numbers |= {lookup.name: number(values[lookup.name].item(), 12) for lookup in formula.lookups}
-        lines = []
-        design_steps = (step for design in self.designs if design.values for step in self._design_steps(design))
-        for step in (*self.factored.steps, self.result, *design_steps):
-            values[step.name] = evaluate(step.expression, values)
-            if self.printed != self.factored and step in (*self.factored.factors, self.result):
-                lines += self._equations([step]).lines  # these names are new to the reader
-            lines += self._worked(step, replace(self.layout, numbers=numbers), values[step.name].item())
-            numbers[step.name] = number(values[step.name].item())
+
+        def worked(steps: Iterable[Feature]) -> Equations:
+            lines: list[tuple[Box, Box]] = []
+            for step in steps:
+                values[step.name] = evaluate(step.expression, values)
+                if self.printed != self.factored and step in (*self.factored.factors, self.result):
+                    lines += self._equations([step]).lines  # these names are new to the reader
+                lines += self._worked(step, numbers, values[step.name].item())
+                numbers[step.name] = number(values[step.name].item())
+            return Equations(tuple(lines))
+
         yield Heading("Worked example")
         if given:
             yield Paragraph(("Take ", *_separated(given), ". Steps are shown rounded and carried in full."), "lead-in")
-        yield Equations(tuple(lines))
-        if interval := formula.interval:
-            ends = sorted(evaluate(end, values).item() for end in interval.around(Var(formula.target.name)))
-            span = f"{number(ends[0])} to {number(ends[1])} {unit_text(formula.target.unit)}".rstrip()
-            yield from _paragraph(f"{account.interval_label(interval)} for a test of this member: {span}.")
+        chosen = (Feature(name=own.name, expression=as_expr(values[own.name].item())) for own in used_lookups(formula))
+        yield worked([*chosen, *self.factored.steps, self.result])
+        if formula.interval:
+            span = " to ".join(number(evaluate(end, values).item()) for end in interval_ends(formula))
+            label = account.interval_label(formula.interval)
+            yield from _paragraph(f"{label} for a test of this member: {with_unit(span, formula.target.unit)}.")
+        for design in self.designs:
+            if design.values:
+                yield Paragraph((f"By {one_line(design.standard)}:",), "lead-in")
+                yield worked(self._design_steps(design))
 
-    def _worked(self, step: Feature, layout: Layout, value: float) -> list[tuple[Box, Box]]:
-        symbol, result = layout.symbol(step.name), quantity_box(value, step.unit)
+    def _worked(self, step: Feature, numbers: dict[str, str], value: float) -> list[tuple[Box, Box]]:
+        symbol, result = self.layout.symbol(step.name), quantity_box(value, step.unit)
         if literal(step.expression) is not None or isinstance(step.expression, Var):
             return [(symbol, result)]
-        if width(step.expression) > _ROOM_FOR_RESULT:
-            return [(symbol, layout.box(step.expression)), (symbol, result)]
-        return [(symbol, row(layout.box(step.expression), EQUALS, result))]
+        filled = replace(self.layout, numbers=numbers).box(step.expression)
+        # Names as long as the numbers that stand for them, to measure the line.
+        stand_ins: dict[str, Expr] = {
+            name: Var(numbers[name].replace("e", " x 10")) for name in names_in(step.expression)
+        }
+        if width(substitute(step.expression, stand_ins)) > _ROOM_FOR_RESULT:
+            return [(symbol, filled), (symbol, result)]
+        return [(symbol, row(filled, EQUALS, result))]
 
     def _provenance(self) -> Iterator[Block]:
         yield Heading("Record")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from eqsmith.data.scored import spaced
 from eqsmith.export import account
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import PAGE, Canvas, Chart
 from eqsmith.export.figures.style import BLUE, GREY, INK, ORANGE, RED
-from eqsmith.export.figures.view import Labels, Predictions, Sample, shortened, spaced
+from eqsmith.export.figures.view import Labels, Predictions, Sample, shortened
 from eqsmith.export.formats import number
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import Statistics
@@ -38,7 +39,7 @@ def front(record: Record, labels: Labels) -> Iterator[Chart]:
         if np.isfinite(errors).any():
             axes.plot(sizes, errors, color=colour, marker=marker, markersize=3, linewidth=0.9)
             canvas.key(label, color=colour, marker=marker, markersize=3, linewidth=0.9)
-    shown = error(record.shown.held_out or record.shown.in_sample)
+    shown = error(account.headline_score(record))
     axes.plot(record.size, shown, "o", color=RED, fillstyle="none", markersize=9)
     canvas.key("This formula", color=RED, marker="o", fillstyle="none", markersize=7, linestyle="none")
     reached = []
@@ -102,7 +103,7 @@ def heading(sample: Sample, model: Predictions) -> str:
     """The basis of the predictions, after the model's name unless it is the formula of the report."""
     if model is sample.own or model is sample.judged:
         return model.basis
-    return f"{shortened(model.name, 215 - 3.8 * len(model.basis))}: {model.basis[0].lower()}{model.basis[1:]}"
+    return f"{shortened(model.name, 215 - 3.8 * len(model.basis))}: {account.lowered(model.basis)}"
 
 
 def errors(sample: Sample, labels: Labels) -> Iterator[Chart]:
@@ -152,7 +153,7 @@ def _histogram(residuals: Floats, label: str, record: Record, basis: str) -> Cha
         axes.set_ylim(0, 1.08 * max(counts.max(), expected.max()))
         canvas.key(marks.minus(f"Normal curve: mean {number(mean, 2)}, SD {number(deviation, 3)}"), color=RED)
     caption = "The end bars include any errors beyond them."
-    score = record.shown.held_out or record.shown.in_sample
+    score = account.headline_score(record)
     if score and score.ks_p is not None and score.ad_p is not None:
         found = (f"= {number(p, 2)}" if p >= 0.001 else "< 0.001" for p in (score.ks_p, score.ad_p))
         caption += " Tests of normality: Kolmogorov-Smirnov p {}, Anderson-Darling p {}.".format(*found)

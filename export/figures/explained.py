@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from eqsmith.data.dataset import Ints
-from eqsmith.data.scored import ScoredTests
+from eqsmith.data.scored import ScoredTests, spaced
 from eqsmith.export.account import MAX_SHOWN_TESTS
 from eqsmith.export.figures import marks
-from eqsmith.export.figures.view import Labels, Sample, spaced
+from eqsmith.export.figures.view import Labels, Sample
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.insight import Explanations
 from eqsmith.formulas.record import Record

@@ -11,7 +11,7 @@ from eqsmith.export.figures.accuracy import against_test
 from eqsmith.export.figures.canvas import Canvas, Chart
 from eqsmith.export.figures.style import GREY, INK, SHADE, series_style
 from eqsmith.export.figures.trends import trends
-from eqsmith.export.figures.view import Labels, Predictions, Sample, basis, file_name, shortened
+from eqsmith.export.figures.view import Labels, Predictions, Sample, file_name, shortened
 from eqsmith.formulas.evidence import Statistics
 from eqsmith.formulas.record import Record
 
@@ -30,7 +30,7 @@ _SPOKES: dict[str, tuple[Callable[[Statistics], float | None], bool]] = {
 
 
 def radar(record: Record) -> Iterator[Chart]:
-    own = record.shown.held_out or record.shown.in_sample
+    own = account.headline_score(record)
     models = [("Formula", own)] if own else []
     models += [(score.name, score.held_out) for score in (record.teaching.scores if record.teaching else ())]
     models += [(other.name + _mark(record), other.statistics) for other in record.comparisons]
@@ -149,4 +149,4 @@ def _mark(record: Record) -> str:
 
 
 def _heading(record: Record) -> str:
-    return basis(record) + "; * all tests" * bool(_mark(record))
+    return account.headline_label(record) + "; * all tests" * bool(_mark(record))

@@ -8,11 +8,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 
+from eqsmith.data.scored import spaced
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
 from eqsmith.export.figures.explained import Explained
 from eqsmith.export.figures.style import BLUE, GREY, RED
-from eqsmith.export.figures.view import sheets, spaced
+from eqsmith.export.figures.view import sheets
 from eqsmith.formulas.evaluator import Floats
 
 _MOST_ROWS = 12

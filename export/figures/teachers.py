@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from eqsmith.data.scored import spaced
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.canvas import Canvas, Chart
 from eqsmith.export.figures.style import BLUE, INK, ORANGE, PALE, RED, SHADE, series_style
-from eqsmith.export.figures.view import Labels, Sample, file_name, sheets, shortened, spaced
+from eqsmith.export.figures.view import Labels, Sample, file_name, sheets, shortened
 from eqsmith.export.formats import NO_VALUE, number, share
 from eqsmith.formulas.insight import INTERVAL_LEVEL, LOWER, UPPER, DirectionAudit, Importance, TeacherScore, Teaching
 from eqsmith.formulas.record import Record

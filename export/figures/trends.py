@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from eqsmith.export import account
 from eqsmith.export.figures import marks
 from eqsmith.export.figures.accuracy import heading
 from eqsmith.export.figures.canvas import Canvas, Chart
 from eqsmith.export.figures.style import BLUE, RED
-from eqsmith.export.figures.view import Labels, Predictions, Sample, basis, sheets, shortened
+from eqsmith.export.figures.view import Labels, Predictions, Sample, sheets, shortened
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.record import Record
@@ -73,7 +74,13 @@ def studies(record: Record, sample: Sample | None, labels: Labels) -> Iterator[C
     axes.set_xlim(window)
     marks.guide(axes, x=perfect)
     which = f"The {len(largest)} largest studies" if len(largest) < len(record.shown.biases) else "Each study"
-    yield Chart("error-by-study", "Error by study", f"{which}, with the number of tests.", canvas, basis(record))
+    yield Chart(
+        "error-by-study",
+        "Error by study",
+        f"{which}, with the number of tests.",
+        canvas,
+        account.headline_label(record),
+    )
 
 
 def _running_median(x: Floats, y: Floats) -> tuple[list[float], list[float]]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eqsmith.data.dataset import Ints
-from eqsmith.data.scored import ScoredTests
+from eqsmith.data.scored import ScoredTests, has_ratios, spaced
 from eqsmith.export import account
 from eqsmith.export.figures.style import END, ITALIC, SUBSCRIPT, text_width
 from eqsmith.export.formats import one_line, unit_text
@@ -39,16 +39,6 @@ def file_name(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", name.lower()))[:30].rstrip("-")
 
 
-def basis(record: Record) -> str:
-    """The tests that the headline error is taken on."""
-    return account.held_out_label(record) if record.shown.held_out else account.in_sample_label(record)
-
-
-def spaced(total: int, most: int) -> Ints:
-    """The positions of at most `most` rows, evenly spaced."""
-    return np.linspace(0, total - 1, min(total, most)).round().astype(np.int64)
-
-
 def sheets(stem: str, items: Sequence[Item]) -> Iterator[tuple[str, Sequence[Item]]]:
     """Items shared out over figures of a few panels, each with the name of its file."""
     count = -(-len(items) // _PANELS)
@@ -68,7 +58,7 @@ class Labels:
     def symbol(self, name: str) -> str:
         symbol = self._symbols.get(name) or symbol_of(name)
         base = shortened(symbol.base, 80)
-        text = (f"{ITALIC}{base}{END}" if len(base) == 1 else base) + "′" * symbol.primes
+        text = (f"{ITALIC}{base}{END}" if len(base) == 1 else base) + symbol.raised
         return text + (f"{SUBSCRIPT}{shortened(symbol.subscript, 60)}{END}" if symbol.subscript else "")
 
     def with_unit(self, text: str, name: str) -> str:
@@ -97,7 +87,7 @@ class Sample:
         self.y = tests.y[self.positions]
         self.rows = tests.rows[self.positions]
         self.columns = {name: column[self.positions] for name, column in tests.columns.items()}
-        self.relative = bool((tests.y > 0).all() or (tests.y < 0).all())
+        self.relative = has_ratios(tests.y)
 
     @cached_property
     def values(self) -> dict[str, NDArray[Any]]:

@@ -8,41 +8,37 @@ from collections.abc import Iterable
 
 from eqsmith.export import account, checks
 from eqsmith.export.example import example_member, member_columns
-from eqsmith.export.factors import all_names, split
+from eqsmith.export.factors import all_names, split, used_lookups
 from eqsmith.export.formats import number, one_line, range_text
 from eqsmith.export.python.printer import PythonPrinter
+from eqsmith.formulas.expression import Sum
 from eqsmith.formulas.printer import number_text
-from eqsmith.formulas.quantities import RANGE_SLACK, Region, Variable
+from eqsmith.formulas.quantities import RANGE_SLACK, Limit, Region, Variable
 from eqsmith.formulas.record import Record
 
 _WIDTH = 96
-_LOCALS = "result error problems label compute low high axes centre weights limit offsets scores x c w row"
+_LOCALS = (
+    "result error problems limits regions label compute low high axes centre weights limit offsets scores x c w row"
+)
 
 _CHECK_LIMITS = """\
-for {label}, {compute}, {low}, {high} in [
-{entries}
-]:
+for {label}, {compute}, {low}, {high} in {limits}:
     try:
-        {x} = float({compute}())
-    except TypeError:  # an optional input was not given
-        continue
+        {x} = {compute}()
     except (ValueError, ArithmeticError):
-        {x} = math.inf
-    if {x} < {low} - {slack} * abs({low}) or {x} > {high} + {slack} * abs({high}):
+        {x} = math.nan
+    if not {low} - {slack} * abs({low}) <= {x} <= {high} + {slack} * abs({high}):
         {problems}.append({message} + {label})"""
 
 _CHECK_REGIONS = """\
-# Inputs can each be in range while no test combines them: the Mahalanobis distance tells.
-for {axes}, {centre}, {weights}, {limit} in [
-{entries}
-]:
-    try:
-        {offsets} = [{x} - {c} for {x}, {c} in zip({axes}(), {centre})]
-    except (TypeError, ValueError, ArithmeticError):
-        continue
+for {axes}, {centre}, {weights}, {limit} in [] if {problems} else {regions}:
+    {offsets} = [{x} - {c} for {x}, {c} in zip({axes}(), {centre})]
     {scores} = [sum({w} * {x} for {w}, {x} in zip({row}, {offsets})) for {row} in {weights}]
-    if not {problems} and math.hypot(*{scores}) > {limit}:
-        {problems}.append({message})"""
+    if math.hypot(*{scores}) > {limit}:
+        {problems}.append({message})
+        break"""
+_LIMIT = "tuple[str, Callable[[], float], float, float]"
+_REGION = "tuple[Callable[[], list[float]], list[float], list[list[float]], float]"
 
 
 def python_module(record: Record) -> str:
@@ -67,6 +63,7 @@ class _Module:
         blocks = [self._categories(), self._calculation(), self._warnings(), f"return {self.local['result']}"]
         body = "\n\n".join(filter(None, [self._documentation(), *self.printer.helper_definitions(), *blocks]))
         imports = "import math" + "\nimport warnings" * bool(blocks[2])
+        imports += "\nfrom collections.abc import Callable" * bool(self.formula.limits or self.formula.regions)
         function = f"{self._signature()}\n{_indented(body)}"
         return f"{heading}\n\nfrom __future__ import annotations\n\n{imports}\n\n\n{function}\n"
 
@@ -84,7 +81,6 @@ class _Module:
         unit = f", in {formula.target.unit}" * (formula.target.unit not in ("", "-"))
         meaning = account.meaning(formula.target)
         summary = f"{account.MEAN_PREDICTION} of {formula.target.name}{f' ({meaning})' * bool(meaning)}{unit}."
-        equations = [str(formula), *(f"{feature.name} = {feature.expression}" for feature in formula.used_features)]
         evidence = [account.basis(record), account.headline(record), account.interval_sentence(formula)]
         designs = [
             f"Design values by {design.standard} are in formula.xlsx."
@@ -94,9 +90,13 @@ class _Module:
         return _docstring(
             [
                 _wrapped(summary),
-                _section("", equations).lstrip("\n"),
+                _section("", account.as_text(formula)).lstrip("\n"),
                 _wrapped(" ".join(evidence)),
-                _wrapped(" ".join([*account.limits(record), *designs])),
+                _wrapped(
+                    " ".join(
+                        [account.simulated_label(record), *account.failures(record), *account.limits(record), *designs]
+                    )
+                ),
                 _section("Args:", map(self._argument, (*self.required, *self.optional))),
                 _section("Raises:", ["ValueError: where the formula is undefined."]),
                 _section("Warns:", ["UserWarning: outside the tested range or region."] * bool(formula.limits)),
@@ -132,16 +132,14 @@ class _Module:
     def _categories(self) -> str:
         """Sets each coefficient of a text input, and refuses a category that was not tested."""
         lines = []
-        needed = self.formula.needs(self.formula.expression)
-        for lookup in self.formula.lookups:
-            if lookup.name in needed:
-                name, chosen = self.name(lookup.name), f"str({self.name(lookup.input)})"
-                pairs = (f"{_string(label)}: {value!r}" for label, value in lookup.coefficients.items())
-                lines += [
-                    f"{name} = {_listing('{}', pairs)}.get({chosen})",
-                    f"if {name} is None:",
-                    f"    raise ValueError({_string(checks.UNKNOWN_CATEGORY + lookup.input)})",
-                ]
+        for lookup in used_lookups(self.formula):
+            name, chosen = self.name(lookup.name), f"str({self.name(lookup.input)})"
+            pairs = (f"{_string(label)}: {value!r}" for label, value in lookup.coefficients.items())
+            lines += [
+                f"{name} = {_listing('{}', pairs)}.get({chosen})",
+                f"if {name} is None:",
+                f"    raise ValueError({_string(checks.UNKNOWN_CATEGORY + lookup.input)})",
+            ]
         return "\n".join(lines)
 
     def _calculation(self) -> str:
@@ -171,25 +169,42 @@ class _Module:
             if variable.categories and (name := self.name(variable.name))
         ]
         if formula.limits:
-            blocks.append(self._loop(_CHECK_LIMITS, self._limits(), checks.OUTSIDE_RANGE))
+            entries = [(formula.needs(limit.expression), self._limit(limit)) for limit in formula.limits]
+            blocks += [*self._list("limits", _LIMIT, entries), self._loop(_CHECK_LIMITS, checks.OUTSIDE_RANGE)]
         if formula.regions:
-            blocks.append(self._loop(_CHECK_REGIONS, map(self._region, formula.regions), checks.OUTSIDE_REGION))
+            entries = [(formula.needs(Sum(region.coordinates)), self._region(region)) for region in formula.regions]
+            blocks += [
+                "\n# Inputs can each be in range while no test combines them: the Mahalanobis distance tells.",
+                *self._list("regions", _REGION, entries),
+                self._loop(_CHECK_REGIONS, checks.OUTSIDE_REGION),
+            ]
         report = f'if {problems}:\n    warnings.warn(". ".join({problems}) + ".", stacklevel=2)'
         return "\n".join([f"{problems} = []", *blocks, report]) if blocks else ""
 
-    def _loop(self, template: str, entries: Iterable[str], message: str) -> str:
-        rows = _indented("\n".join(f"{entry}," for entry in entries))
-        return template.format(entries=rows, message=_string(message), slack=number_text(RANGE_SLACK), **self.local)
+    def _list(self, local: str, kind: str, entries: list[tuple[frozenset[str], str]]) -> Iterable[str]:
+        """Code that lists the entries, each only if the optional inputs that it needs were given."""
+        groups: dict[str, list[str]] = {"": []}
+        for needs, entry in entries:
+            given = (f"{self.name(item.name)} is not None" for item in self.optional if item.name in needs)
+            groups.setdefault(" and ".join(given), []).append(entry)
+        for condition, own in groups.items():
+            listing = "\n".join(["[", *(_indented(f"{entry},") for entry in own), "]"]) if own else "[]"
+            if not condition:
+                yield f"{self.local[local]}: list[{kind}] = {listing}"
+            else:
+                addition = f".append({own[0]})" if len(own) == 1 and "\n" not in own[0] else f" += {listing}"
+                yield f"if {condition}:\n{_indented(self.local[local] + addition)}"
 
-    def _limits(self) -> Iterable[str]:
+    def _loop(self, template: str, message: str) -> str:
+        return template.format(message=_string(message), slack=number_text(RANGE_SLACK), **self.local)
+
+    def _limit(self, limit: Limit) -> str:
         formula = self.formula
-        calculated = formula.needs(formula.expression)
-        for limit in formula.limits:
-            known = formula.needs(limit.expression) <= calculated
-            compute = self.printer.print(limit.expression if known else formula.expand(limit.expression))
-            label = f"{checks.limit_label(limit)} ({range_text(limit.low, limit.high, limit.unit)})"
-            low, high = (number(bound, 13) for bound in (limit.low, limit.high))
-            yield f"({_string(label)}, lambda: {compute}, {low}, {high})"
+        is_calculated = formula.needs(limit.expression) <= formula.needs(formula.expression)
+        compute = self.printer.print(limit.expression if is_calculated else formula.expand(limit.expression))
+        label = f"{checks.limit_label(limit)} ({range_text(limit.low, limit.high, limit.unit)})"
+        low, high = (number(bound, 13) for bound in (limit.low, limit.high))
+        return f"({_string(label)}, lambda: {compute}, {low}, {high})"
 
     def _region(self, region: Region) -> str:
         axes = _listing("[]", (self.printer.print(self.formula.expand(axis)) for axis in region.coordinates))

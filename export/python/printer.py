@@ -9,8 +9,8 @@ from eqsmith.formulas.printer import Binding, Printer
 
 # What the generated function itself uses, and so no argument may hide.
 _RESERVED = frozenset(
-    "math warnings annotations abs all float map max min str sum zip __debug__ "  # noqa: SIM905
-    "ArithmeticError OverflowError TypeError ValueError".split()
+    "math warnings annotations Callable abs all float list map tuple max min str sum zip __debug__ "  # noqa: SIM905
+    "ArithmeticError OverflowError ValueError".split()
 )
 _HELPERS = {
     "cbrt": "def {}(x: float) -> float:\n    return math.copysign(abs(x) ** (1 / 3), x)",

@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from eqsmith.export import checks
 from eqsmith.export.example import example_member
-from eqsmith.export.factors import Splitter
+from eqsmith.export.factors import Splitter, interval_ends
 from eqsmith.export.formats import one_line, range_text
 from eqsmith.export.report.javascript import JavaScriptPrinter
-from eqsmith.formulas.expression import Expr, Var, call
-from eqsmith.formulas.quantities import RANGE_SLACK, Limit, Lookup, Region
+from eqsmith.formulas.expression import Expr, Var
+from eqsmith.formulas.quantities import Limit, Lookup, Region
 from eqsmith.formulas.record import Assessment
 
 # No name holds a space, so these are free.
@@ -39,9 +39,7 @@ class Calculator:
         self._steps = {step.name: step.expression for step in formula.features}
         self._steps |= {step.name: step.expression for step in self.factored.steps if step.name not in self._steps}
         self._steps[formula.target.name] = self.factored.expression
-        if formula.interval:
-            ends = formula.interval.around(Var(formula.target.name))
-            self._steps |= {LOWER: call("min", *ends), UPPER: call("max", *ends)}
+        self._steps |= dict(zip((LOWER, UPPER), interval_ends(formula), strict=False))
         for design in self.designs:
             self._steps |= {step.name: step.expression for step in design.steps}
             self._steps |= {value.name: value.expression for value in design.values}
@@ -103,8 +101,7 @@ class Calculator:
         return self._object(facts, [limit.expression], f"value: {self._printer.function(limit.expression)}")
 
     def _region(self, region: Region) -> str:
-        limit = region.limit * (1 + RANGE_SLACK)
-        facts = {"centre": region.centre, "whitening": region.whitening, "sparse": region.sparse, "limit": limit}
+        facts = {"centre": region.centre, "whitening": region.whitening, "sparse": region.sparse, "limit": region.limit}
         coordinates = _array(map(self._printer.function, region.coordinates))
         return self._object(facts, region.coordinates, f"coordinates: {coordinates}")
 

@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from eqsmith.data.scored import ScoredTests
 from eqsmith.export import account, formats
-from eqsmith.export.factors import split
+from eqsmith.export.factors import for_print, split, used_lookups
 from eqsmith.export.figures import Drawing
 from eqsmith.export.report import tables
 from eqsmith.export.report.calculator import LOWER, UPPER, Calculator
 from eqsmith.export.typeset import Layout, symbols, to_mathml
 from eqsmith.formulas.expression import Expr
 from eqsmith.formulas.formula import Formula
-from eqsmith.formulas.printer import number_text
-from eqsmith.formulas.quantities import Lookup
 from eqsmith.formulas.record import Record
 
 
@@ -41,19 +39,24 @@ def page_html(record: Record, tests: ScoredTests | None, drawings: Sequence[Draw
     sections: dict[str, list[Drawing]] = {}
     for drawing in drawings:
         sections.setdefault(drawing.section, []).append(drawing)
-    return _template().render(
-        record=record,
-        formula=record.formula,
-        entry=record.shown,
-        tests=tests,
-        figures=sections,
-        calculator=Calculator(record.shown),
-        math=Mathematics(record.formula),
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            record=record,
+            formula=record.formula,
+            entry=record.shown,
+            tests=tests,
+            figures=sections,
+            calculator=Calculator(record.shown),
+            math=Mathematics(record.formula),
+        )
     )
 
 
-def _used_lookups(formula: Formula) -> list[Lookup]:
-    return [lookup for lookup in formula.lookups if lookup.name in formula.needs(formula.expression)]
+def load_templates() -> None:
+    for name in _environment().list_templates():
+        _environment().get_template(name)
 
 
 def _as_text(value: object) -> object:
@@ -61,7 +64,7 @@ def _as_text(value: object) -> object:
 
 
 @cache
-def _template() -> Template:
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -69,16 +72,17 @@ def _template() -> Template:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
     environment.globals |= {
         "account": account,
         "formats": formats,
         "tables": tables,
         "split": split,
-        "used_lookups": _used_lookups,
-        "number_text": number_text,
+        "for_print": for_print,
+        "used_lookups": used_lookups,
         "Mathematics": Mathematics,
         "LOWER": LOWER,
         "UPPER": UPPER,
     }
-    return environment.get_template("report.html")
+    return environment

@@ -7,10 +7,11 @@ import numpy as np
 from eqsmith.data.scored import ScoredTests
 from eqsmith.export import account
 from eqsmith.export.account import Table
-from eqsmith.export.formats import NO_VALUE, fixed, number, percent, share, unit_text, with_unit
+from eqsmith.export.formats import NO_VALUE, fixed, number, percent, share, titled, with_unit
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import Statistics
 from eqsmith.formulas.names import listed
+from eqsmith.formulas.quantities import Feature
 from eqsmith.formulas.record import Record
 
 MOST_STUDIES = 500
@@ -35,8 +36,10 @@ def measure(score: Statistics | None) -> str:
     return "RMSE" if score and score.mape is None else "MAPE"
 
 
-def headline_basis(record: Record) -> str:
-    return _held_out(record) if record.shown.held_out else _in_sample(record)
+def front_features(record: Record) -> list[Feature]:
+    """The derived features that any formula of the front uses."""
+    used = {feature.name: feature for entry in record.front for feature in entry.formula.used_features}
+    return list(used.values())
 
 
 def other_splits(record: Record) -> Table | None:
@@ -47,10 +50,11 @@ def other_splits(record: Record) -> Table | None:
 
 def rivals(record: Record, *, full: bool = False) -> Table | None:
     """The formula, its teachers and the compared formulas. In `full`, every statistic, in-sample ones too."""
-    entry, held = record.shown, _held_out(record)
+    entry = record.shown
+    held = "unseen studies" if record.validation and record.validation.by_study else account.SAME_LABORATORIES
     scores = [(f"This formula, {held}", entry.held_out)]
     if full or not entry.held_out:
-        scores.append((f"This formula, {_in_sample(record)}", entry.in_sample))
+        scores.append((f"This formula, {'in-sample' if account.was_fitted(record) else 'all tests'}", entry.in_sample))
     scores.append(("This formula, independent table", entry.independent if full else None))
     for teacher in record.teaching.scores if record.teaching else ():
         scores.append((f"{teacher.name}, {held}", teacher.held_out))
@@ -137,22 +141,11 @@ def columns(record: Record, tests: ScoredTests | None) -> Table | None:
     formula = record.formula
     numbers = {**tests.columns, formula.target.name: tests.y}
     rows = tuple(
-        (
-            variable.name + f" [{unit_text(variable.unit)}]" * bool(unit_text(variable.unit)),
-            *_moments(numbers[variable.name]),
-        )
+        (titled(variable.name, variable.unit), *_moments(numbers[variable.name]))
         for variable in (formula.target, *formula.inputs)
         if variable.name in numbers and not variable.categories
     )
     return Table(("Column", "Least", "Most", "Mean", "SD", "Skewness", "Excess kurtosis"), rows)
-
-
-def _held_out(record: Record) -> str:
-    return "unseen studies" if record.validation and record.validation.by_study else account.SAME_LABORATORIES
-
-
-def _in_sample(record: Record) -> str:
-    return "in-sample" if account.was_fitted(record) else "all tests"
 
 
 def _moments(values: Floats) -> tuple[str, ...]:

@@ -50,7 +50,7 @@ class Fence:
 
 Box = Atom | Row | Fraction | Root | Scripts | Fence
 
-PLUS, MINUS, TIMES, DOT, SLASH, COMMA, EQUALS, PRIME = (Atom("operator", mark) for mark in "+−×⋅/,=′")
+PLUS, MINUS, TIMES, DOT, SLASH, COMMA, EQUALS = (Atom("operator", mark) for mark in "+−×⋅/,=")
 THIN, GAP = Atom("space", "\u2009"), Atom("space", "\u2005")
 _FUNCTION_NAMES = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 
@@ -82,10 +82,11 @@ def symbol_box(symbol: Symbol) -> Box:
     def text(letters: str) -> Atom:
         return Atom("letter" if len(letters) == 1 and letters.isalpha() else "word", letters)
 
-    if not symbol.subscript and not symbol.primes:
+    if not symbol.subscript and not symbol.raised:
         return text(symbol.base)
     below = text(symbol.subscript) if symbol.subscript else None
-    return Scripts(text(symbol.base), below, row(*[PRIME] * symbol.primes) if symbol.primes else None)
+    above = row(*(Atom("operator", mark) for mark in symbol.raised)) if symbol.raised else None
+    return Scripts(text(symbol.base), below, above)
 
 
 def number_box(text: str) -> Box:

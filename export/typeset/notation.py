@@ -30,13 +30,13 @@ class Symbol:
 
     base: str
     subscript: str = ""
-    primes: int = 0
+    raised: str = ""  # primes or a star
 
 
 def symbol_of(name: str) -> Symbol:
     """The notation for one name. No letter of it is lost."""
-    primes = name.count("'")
-    head, *tails = name.replace("'", "").split("_")
+    raised = "′" * name.count("'") + "*" * name.endswith("*")
+    head, *tails = name.replace("'", "").removesuffix("*").split("_")
     if not all(part.isalnum() for part in (head, *(tail.replace(",", "").replace(".", "") for tail in tails))):
         return Symbol(name)
     letters = head.rstrip("0123456789") or head
@@ -51,7 +51,7 @@ def symbol_of(name: str) -> Symbol:
     else:
         base, rest = letters, ""
     parts = [rest + head[len(letters) :], *(_LETTERS.get(tail, tail) for tail in tails)]
-    return Symbol(base, ",".join(filter(None, parts)), primes)
+    return Symbol(base, ",".join(filter(None, parts)), raised)
 
 
 def symbols(formula: Formula, others: Iterable[Quantity] = ()) -> dict[str, Symbol]:

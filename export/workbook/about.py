@@ -13,15 +13,14 @@ _WIDTHS = (30, 22, 22, 22, 22)
 def write_about(book: Book, record: Record) -> None:
     sheet, formula = Sheet(book, "About", _WIDTHS), record.formula
     sheet.masthead(record, account.basis(record))
-    equations = [(formula.target.name, formula.expression), *((f.name, f.expression) for f in formula.used_features)]
-    _sentences(sheet, "Formula", [f"{name} = {expression}" for name, expression in equations])
+    _sentences(sheet, "Formula", account.as_text(formula))
     errors = [account.headline(record), account.validation_method(record), account.interval_sentence(formula)]
     _sentences(sheet, "Error", errors)
     _table(sheet, account.statistics_table(record))
     if record.comparisons:
         sheet.heading("Other formulas on the same tests")
         _table(sheet, account.comparison_table(record))
-    _sentences(sheet, "What was proved", account.proved(record))
+    _sentences(sheet, "What was proved", [verdict.listed for verdict in account.verdicts(record)])
     for design in record.shown.designs:
         sentences = [account.design_parameters(design), account.design_entry(design)]
         sentences += [*map(account.design_check, design.values), *design.notes]
@@ -51,6 +50,6 @@ def _table(sheet: Sheet, table: account.Table) -> None:
         look = "subheading" if cells is table.header else "label"
         for column, text in enumerate(cells):
             sheet.put(sheet.row, column, text, sheet.style(look, text_wrap=True, align="right" if column else "left"))
-        sheet.next_row(max(lines_of(text, 0.9 * width) for text, width in zip(cells, _WIDTHS, strict=False)))
+        sheet.next_row(max(lines_of(text, width) for text, width in zip(cells, _WIDTHS, strict=False)))
     # They are figures to read, rounded as in the other files.
     sheet.grid.ignore_errors({"number_stored_as_text": "A1:E10000"})

@@ -9,6 +9,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from eqsmith.export import account, checks
 from eqsmith.export.example import Member, example_member, member_columns
+from eqsmith.export.factors import used_lookups
 from eqsmith.export.formats import NO_VALUE, one_line, range_text, shown_range, unit_text
 from eqsmith.export.workbook.cells import DASH, Calculation, Cell, Value
 from eqsmith.export.workbook.picture import equation_picture
@@ -18,7 +19,7 @@ from eqsmith.export.workbook.status import FEW_TESTS, OK, OUTSIDE, STATUS, Case,
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.quantities import Variable
 
-_WIDTHS = (30, 15, 9, 11, 11, 13, 40)
+_WIDTHS = (28, 14, 9, 12, 11, 13, 32)
 _LABEL, _VALUE, _UNIT, _LOW, _HIGH, _CHECK, _MEANING = range(7)
 _RANGE_HEADINGS = ("Value", "Unit", "Tested from", "to", "Check", "Notes")
 _FIGURES = (_VALUE, _LOW, _HIGH)
@@ -56,6 +57,11 @@ def validation(calculation: Calculation, variable: Variable) -> dict[str, Any]:
     }
 
 
+def _explained(name: str, cell: Cell, meaning: str) -> str:
+    written = f"{name} = {cell.expression}" if cell.expression and name != str(cell.expression) else ""
+    return "; ".join(filter(None, [written, meaning]))
+
+
 class _Calculator(Sheet):
     def __init__(self, book: Book, calculation: Calculation, status: Status) -> None:
         super().__init__(book, "Calculator", _WIDTHS)
@@ -74,25 +80,22 @@ class _Calculator(Sheet):
         self._inputs("Inputs", formula.used_inputs)
         self._results()
         self._inputs("Optional inputs, only checked", [v for v in formula.inputs if v not in formula.used_inputs])
-        self._cells("Calculation", calculation.of_role("step"), always=True)
-        self._repeat(calculation.cells[formula.target.name])
+        self._steps("Calculation", [*calculation.of_role("step"), calculation.cells[formula.target.name]])
         values = [calculation.cells[value.name] for design in calculation.designs for value in design.values]
-        self._cells("Steps to the design values", calculation.of_role("design step"), always=bool(values))
-        for cell in values:
-            self._repeat(cell)
-        self._cells("Further range checks", calculation.of_role("check"))
+        self._steps("Design values", [*calculation.of_role("design step"), *values])
+        self._checks()
         for variable in formula.inputs:
             if variable.categories:
                 self._categories(variable)
         for design in calculation.designs:
             self.gap()
-            self.span(f"Design values: {one_line(design.standard)}", "heading")
-            for sentence in filter(None, (account.design_parameters(design), *design.notes)):
+            self.span(f"Calibration by {one_line(design.standard)}", "heading")
+            checked = map(account.design_check, design.values)
+            for sentence in filter(None, (account.design_parameters(design), *checked, *design.notes)):
                 self.span(one_line(sentence), "note")
         self.heading("Limits")
         for sentence in account.limits(record):
-            if sentence != account.simulated_label(record):
-                self.span(sentence, "note")
+            self.span(sentence, "note")
         self.grid.print_area(0, 0, self.row - 1, len(_WIDTHS) - 1)
         self.grid.fit_to_pages(1, 1)
         self._hidden_rows()
@@ -135,8 +138,8 @@ class _Calculator(Sheet):
         for cell in calculation.of_role("result"):
             self._calculated(cell, "result" if cell.key in remarks else "number")
             self.put(self.row, _LABEL, cell.label, self.style("label", text_wrap=True, bold=cell.key in remarks))
-            self.put(self.row, _UNIT, unit_text(cell.unit), self.style("label", indent=1))
-            self.span(one_line(remarks.get(cell.key, "")), "remark", _LOW, lines=lines_of(cell.label, _WIDTHS[_LABEL]))
+            self._put_unit(cell.unit)
+            self._remark(cell.label, one_line(remarks.get(cell.key, "")))
         flag, style = calculation.cells[STATUS], self.style("label", bold=True, text_wrap=True, indent=1)
         self.put(self.row, _LABEL, flag.label, self.style("label", bold=True))
         self.grid.merge_range(self.row, _VALUE, self.row, _MEANING, "", style)
@@ -146,29 +149,48 @@ class _Calculator(Sheet):
         self.colour((first, _VALUE, self.row - 1, _VALUE), rules[-1])
         self.next_row(1.6)
 
-    def _cells(self, heading: str, cells: list[Cell], always: bool = False) -> None:
-        if cells or always:
-            self.heading(heading, *_RANGE_HEADINGS, right=_FIGURES)
+    def _steps(self, heading: str, cells: list[Cell]) -> None:
+        if cells:
+            self.heading(heading, "Value", "Unit", "How it is calculated", right=(_VALUE,))
         for cell in cells:
-            self._calculated(cell, "number")
-            if cell.key in self.calculation.distances:
+            is_last = cell.role == "result"
+            if is_last:
+                self._repeat(cell, "result")
+            else:
+                self._calculated(cell, "number")
+            self.put(self.row, _LABEL, cell.key, self.style("label", text_wrap=True, bold=is_last))
+            self._put_unit(cell.unit)
+            self._remark(cell.key, _explained(cell.key, cell, "" if is_last else cell.meaning))
+
+    def _checks(self) -> None:
+        """The features and ratios that have a tested range, and the distance from the tests."""
+        calculation = self.calculation
+        limited = {key for key, _ in calculation.limits}
+        cells = [cell for cell in calculation.of_role("step") if cell.key in limited] + calculation.of_role("check")
+        if cells:
+            self.heading("Further range checks", *_RANGE_HEADINGS, right=_FIGURES)
+        for cell in cells:
+            if cell.role == "step":
+                self._repeat(cell, "number")
+            else:
+                self._calculated(cell, "number")
+            if cell.key in calculation.distances:
                 self._distance(cell.key)
             else:
                 self._range(cell.key, [], otherwise=NO_VALUE)
-            written = (
-                f"{cell.label} = {cell.expression}" if cell.expression and cell.label != str(cell.expression) else ""
-            )
-            meaning = "" if cell.meaning in ("factor", "term") else cell.meaning
-            self._finish_row(cell.label, cell.unit, "; ".join(filter(None, [written, meaning])))
+            self._finish_row(cell.label, cell.unit, _explained(cell.label, cell, cell.meaning) * (cell.role != "step"))
 
-    def _repeat(self, target: Cell) -> None:
-        """A last step, which stands among the results too."""
-        value = self.shown[target.key]
-        style = self.style("result", num_format=cell_format(target, self.formula.target, value))
-        self.calculate(self.row, _VALUE, "=" + self.calculation.names[target.key], value, style)
-        self._put_range(None, None)
-        self.put(self.row, _CHECK, "", self.style("label"))
-        self._finish_row(target.key, target.unit, f"{target.key} = {target.expression}")
+    def _repeat(self, cell: Cell, style: str) -> None:
+        """A value that is calculated elsewhere on the sheet."""
+        formula = "=" + self.calculation.names[cell.key]
+        self.calculate(self.row, _VALUE, formula, self.shown[cell.key], self._number_style(cell, style))
+
+    def _remark(self, label: str, text: str) -> None:
+        """Ends a row that has no tested range."""
+        self.span(text, "remark", _LOW, lines=lines_of(label, _WIDTHS[_LABEL]))
+
+    def _put_unit(self, unit: str) -> None:
+        self.put(self.row, _UNIT, unit_text(unit), self.style("label", indent=1, shrink=True))
 
     def _range(self, key: str, cases: list[Case], otherwise: str) -> None:
         """The tested range of a row, and its verdict. `otherwise` is the verdict while it has no value."""
@@ -215,14 +237,12 @@ class _Calculator(Sheet):
 
     def _finish_row(self, label: str, unit: str, meaning: str) -> None:
         self.put(self.row, _LABEL, label, self.style("label", text_wrap=True))
-        self.put(
-            self.row, _UNIT, NO_VALUE if unit == "-" else unit_text(unit), self.style("label", indent=1, shrink=True)
-        )
+        self._put_unit(unit)
         self.put(self.row, _MEANING, meaning, self.style("remark", text_wrap=True))
-        self.next_row(max(lines_of(label, _WIDTHS[_LABEL]), lines_of(meaning, 0.9 * _WIDTHS[_MEANING])))
+        self.next_row(max(lines_of(label, _WIDTHS[_LABEL]), lines_of(meaning, _WIDTHS[_MEANING])))
 
     def _categories(self, variable: Variable) -> None:
-        lookups = [lookup for lookup in self.formula.lookups if lookup.input == variable.name]
+        lookups = [lookup for lookup in used_lookups(self.formula) if lookup.input == variable.name]
         self.heading(f"Categories of {variable.name}", *(lookup.name for lookup in lookups), right=(_VALUE,))
         # Only a category with a coefficient can be chosen.
         labels = [label for label in variable.categories if all(label in lookup.coefficients for lookup in lookups)]
@@ -231,7 +251,8 @@ class _Calculator(Sheet):
         for column, lookup in enumerate(lookups, _VALUE):
             self._define(self.calculation.table("values", lookup.name), first, column, last, column)
         for label in labels:
-            self.put(self.row, _LABEL, label, self.style("label"))
+            for column in range(len(_WIDTHS)):
+                self.put(self.row, column, label if column == _LABEL else "", self.style("label"))
             for column, lookup in enumerate(lookups, _VALUE):
                 self.put(self.row, column, lookup.coefficients[label], self.style("number"))
             self.next_row()
@@ -259,8 +280,10 @@ class _Calculator(Sheet):
             self.grid.set_row(row, None, None, {"hidden": True})
 
     def _calculated(self, cell: Cell, style: str) -> None:
-        format_ = cell_format(cell, self.formula.target, self.typical[cell.key][0])
-        self._write(cell, self.row, _VALUE, self.style(style, num_format=format_))
+        self._write(cell, self.row, _VALUE, self._number_style(cell, style))
+
+    def _number_style(self, cell: Cell, style: str) -> Any:
+        return self.style(style, num_format=cell_format(cell, self.formula.target, self.typical[cell.key][0]))
 
     def _write(self, cell: Cell, row: int, column: int, style: Any) -> None:
         value: Value = self.shown[cell.key]

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eqsmith.export import account, checks
-from eqsmith.export.factors import Splitter
+from eqsmith.export.factors import Splitter, interval_ends, used_lookups
 from eqsmith.export.formats import NO_VALUE, one_line
 from eqsmith.export.workbook.printer import MAX_NAME, DefinedNames, ExcelPrinter, quoted
 from eqsmith.formulas.evaluator import evaluate
 from eqsmith.formulas.evidence import Design
-from eqsmith.formulas.expression import Expr, Var, call, names_in
+from eqsmith.formulas.expression import Expr, Var, names_in
 from eqsmith.formulas.quantities import Feature, Limit, Lookup, Quantity
 from eqsmith.formulas.record import Record
 
@@ -139,16 +139,13 @@ class Calculation:
 
     def _add_prediction(self) -> None:
         formula, target = self.formula, self.formula.target
-        for lookup in formula.lookups:
+        for lookup in used_lookups(formula):
             self._add_lookup(lookup)
         factored = self._splitter.factored(every=True)
         self._add_features(factored.steps, "step")
         self._calculate(target, factored.expression, "result", f"{account.MEAN_PREDICTION} {target.name}")
         if interval := formula.interval:
-            ends = interval.around(Var(target.name))
-            if target.low is None or target.low < 0:
-                ends = (call("min", *ends), call("max", *ends)) if interval.relative else ends
-            for end, expression in zip(("lower", "upper"), ends, strict=True):
+            for end, expression in zip(("lower", "upper"), interval_ends(formula), strict=True):
                 label = f"{account.interval_label(interval)}, {end}"
                 self._calculate(Quantity(name=f"{target.name} {end}", unit=target.unit), expression, "result", label)
 
@@ -180,7 +177,7 @@ class Calculation:
         scores = f"MMULT({point}-{self.table('centre', owner)},{self.table('weights', owner)})"
         template = f"IF(COUNT({point})={len(axes)},SQRT(SUMSQ({scores})),{DASH})"
         inputs = ", ".join(dict.fromkeys(name for axis in region.coordinates for name in names_in(axis)))
-        label, meaning = "Distance from the tests", f"Mahalanobis distance in {inputs}"
+        label, meaning = "Distance from the tests", f"Mahalanobis, in {inputs}"
         cell = Cell(
             key=f"{owner} distance", role="check", template=template, label=label, meaning=meaning, is_array=True
         )

@@ -6,6 +6,9 @@ from io import BytesIO
 from threading import Lock
 
 import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.mathtext import MathTextParser
+from PIL import Image
 
 from eqsmith.export.factors import for_print
 from eqsmith.export.typeset import Layout, symbols
@@ -27,12 +30,19 @@ class Picture:
     height: int  # in pixels of the screen
 
 
+def load_fonts() -> None:
+    _drawn(r"\sqrt{x_1} + \mathrm{a}", 15)
+
+
+def _drawn(mathematics: str, size: float) -> tuple[Image.Image, int]:
+    """The ink, and its height above the baseline."""
+    with _PARSING:
+        drawn = MathTextParser("agg").parse(f"${mathematics}$", _DPI, FontProperties(size=size, math_fontfamily="stix"))
+    return Image.fromarray(np.asarray(drawn.image)), round(drawn.height - drawn.depth)
+
+
 def equation_picture(formula: Formula, width: int) -> Picture | None:
     """The equation, then its factors and features side by side. None where the fonts lack a letter."""
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.mathtext import MathTextParser
-    from PIL import Image
-
     factored, notation = for_print(formula), symbols(formula)
     used = formula.needs(formula.expression) | {formula.target.name}
     if not all(_DRAWABLE.fullmatch(notation[name].base + notation[name].subscript) for name in used):
@@ -42,15 +52,10 @@ def equation_picture(formula: Formula, width: int) -> Picture | None:
     equations = [(formula.target.name, factored.expression), *steps][:_MOST_EQUATIONS]
     lines: list[list[tuple[Image.Image, int]]] = []
     for position, equation in enumerate(equations):
-        font = FontProperties(size=12 if position else 15, math_fontfamily="stix")
-        with _PARSING:
-            drawn = MathTextParser("agg").parse(
-                f"${MathText().print(Layout(notation).equation(*equation))}$", _DPI, font
-            )
-        ink = Image.fromarray(np.asarray(drawn.image))
+        ink, ascent = _drawn(MathText().print(Layout(notation).equation(*equation)), 12 if position else 15)
         if position < 2 or sum(part.width + 3 * _GAP for part, _ in lines[-1]) + ink.width > width * _SHARPNESS:
             lines.append([])
-        lines[-1].append((ink, round(drawn.height - drawn.depth)))
+        lines[-1].append((ink, ascent))
 
     placed, top = [], 0
     for line in lines:

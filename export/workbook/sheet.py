@@ -73,6 +73,7 @@ class Sheet:
         self.grid.set_paper(9)  # A4
         self.grid.set_margins(0.6, 0.6, 0.7, 0.7)
         self.grid.fit_to_pages(1, 0)
+        self.grid.center_horizontally()
         self.grid.set_footer("&L&8&F, &A&R&8Page &P of &N")
 
     def put(self, row: int, column: int, value: Value | None, style: Any = None) -> None:
@@ -126,6 +127,8 @@ class Sheet:
         self.span(account.title(record), "title", last=last)
         if label := account.simulated_label(record):
             self.span(label, "warning", last=last)
+        for failure in account.failures(record):
+            self.span(failure, "warning", last=last)
         for note in filter(None, notes):
             self.span(note, "note", last=last)
 
@@ -150,7 +153,7 @@ def status_rules(cell: str) -> list[tuple[str, dict[str, str]]]:
 
 def lines_of(text: str, width: float) -> int:
     """How many lines wrapped text needs: merged cells do not find their own height."""
-    return max(1, math.ceil(len(text) / (1.04 * width)))
+    return max(1, math.ceil(len(text) / (1.08 * width)))
 
 
 def number_format(*typical: Value | None, digits: int = 4) -> str:

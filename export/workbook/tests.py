@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs
 
-from eqsmith.data.scored import ScoredTests
+from eqsmith.data.scored import ScoredTests, has_ratios, spaced
 from eqsmith.export import account
 from eqsmith.export.formats import NO_VALUE, one_line, titled
 from eqsmith.export.workbook.cells import DASH, Calculation, Value
@@ -31,13 +31,13 @@ class _Tests(Sheet):
         super().__init__(book, "Tests", [*_PANEL, 7, 24 if tests.studies is not None else 12, *[12] * 6])
         self.calculation, self.tests = calculation, tests
         self.record, self.target = calculation.record, calculation.formula.target
-        self.count = min(len(tests.y), account.MAX_SHOWN_TESTS)
-        self.chosen = np.linspace(0, len(tests.y) - 1, self.count).round().astype(int)
+        self.chosen = spaced(len(tests.y), account.MAX_SHOWN_TESTS)
+        self.count = len(self.chosen)
         self.y = tests.y[self.chosen]
         inputs = {name: column[self.chosen] for name, column in tests.columns.items()}
         self.values = calculation.values(inputs, self.count)
         self.predicted = np.broadcast_to(calculation.formula.evaluate(inputs), self.count)
-        self.has_ratios = bool((self.y > 0).all() or (self.y < 0).all())
+        self.has_ratios = has_ratios(tests.y)
         self.columns: dict[str, int] = {}
 
     def write(self) -> None:
@@ -60,7 +60,7 @@ class _Tests(Sheet):
         self._data("the row", "Row", tests.rows, width=7)
         if tests.studies is not None:
             self._data("the study", "Study", tests.studies, width=24)
-        self._data(_TEST, titled(f"Test {account.meaning(target) or target.name}", target.unit), tests.y)
+        self._data(_TEST, titled(f"Test {target.name}", target.unit), tests.y)
         live = {
             target.name: (titled("Predicted", target.unit), prediction.template, result),
             **self._errors(result),
@@ -95,7 +95,7 @@ class _Tests(Sheet):
             self.values[_RATIO] = [_or_dash(ratio) for ratio in (self.y / self.predicted).tolist()]
         return {_RATIO: ("Test / predicted", f"IFERROR({test}/N({predicted}),{DASH})", "0.000"), **errors}
 
-    def _add_column(self, key: str, title: str, width: float = 12, align: str = "right") -> int:
+    def _add_column(self, key: str, title: str, width: float = 13, align: str = "right") -> int:
         column = self.columns[key] = len(_PANEL) + len(self.columns)
         self.grid.set_column(column, column, width)
         self.put(
@@ -103,7 +103,7 @@ class _Tests(Sheet):
         )
         return column
 
-    def _data(self, key: str, title: str, values: NDArray[Any], width: float = 12, **changes: Any) -> None:
+    def _data(self, key: str, title: str, values: NDArray[Any], width: float = 13, **changes: Any) -> None:
         is_text = values.dtype.kind not in "fiu"
         column = self._add_column(key, title, width, "left" if is_text else "right")
         style = self.style("label", indent=1) if is_text else self.style("number", **changes)

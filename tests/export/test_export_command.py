@@ -18,11 +18,11 @@ from eqsmith.data.scored_file import read_tests
 from eqsmith.data.study import make_study
 from eqsmith.data.study_file import read_study
 from eqsmith.export.folder import write_files
-from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.expression import Num, map_children
 from eqsmith.export.python import python_module
 from eqsmith.export.workbook import workbook
 from eqsmith.fitting.statistics import score
+from eqsmith.formulas.errors import InputError
+from eqsmith.formulas.expression import Num, map_children
 from eqsmith.formulas.storage import read_record
 
 FILES = {"formula.xlsx", "formula.tex", "formula.docx", "formula.py", "formula.json", "study.toml", "tests.csv"}
@@ -111,7 +111,11 @@ def test_pick_gives_the_statistics_of_that_formula_and_can_be_undone(run, books)
     live = books.beside(sheet, "Mean absolute error")
     assert 100 * live.value == pytest.approx(smallest.in_sample.mape)
     assert 100 * live.offset(column=1).value == pytest.approx(smallest.held_out.mape)
-    assert holding(run, f"MAPE {smallest.held_out.mape:.1f}".encode()) >= {"formula.xlsx", "formula.tex", "formula.docx"}
+    assert holding(run, f"MAPE {smallest.held_out.mape:.1f}".encode()) >= {
+        "formula.xlsx",
+        "formula.tex",
+        "formula.docx",
+    }
 
     export(run, "--out", run, "--force", "--pick", record.size)
     assert names(run) == FILES and (run / "formula.py").read_text("utf-8") == script

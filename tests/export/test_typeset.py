@@ -27,7 +27,7 @@ def latex(text, numbers=None):
     [
         *[("rho_l", ("ρ", "l")), ("fc", ("f", "c")), ("fyv", ("f", "yv")), ("lambda", ("λ",)), ("Pu", ("P", "u"))],
         *[("u0", ("u", "0")), ("rho1", ("ρ", "1")), ("rhov", ("ρ", "v")), ("fc_cyl", ("f", "c,cyl"))],
-        *[("V_delta", ("V", "δ")), ("deff", ("d", "eff")), ("f'c", ("f", "c", 1)), ("pi", ("p", "i"))],
+        *[("V_delta", ("V", "δ")), ("deff", ("d", "eff")), ("f'c", ("f", "c", "′")), ("pi", ("p", "i"))],
         *[(word, (word,)) for word in ("age", "slag", "cement", "fly_ash", "_x", "rho_", "EI", "rho_%")],
     ],
 )

@@ -186,7 +186,7 @@ def test_the_sheets_are_ready_to_use(sample_run, books):
     assert float(rules[books.beside(sheet, "fc").coordinate].formula2) == pytest.approx(tests.columns["fc"].max())
     assert {"fc_MPa", "rho_l_pct", "k_1", "V_kN"} <= set(book.defined_names)
     about = {cell.value for row in book["About"].iter_rows() for cell in row}
-    assert about >= {"beams.csv", "5f" * 32, "eqsmith 0.1.0", account.headline(record), *account.proved(record)}
+    assert about >= {"beams.csv", "5f" * 32, "eqsmith 0.1.0", account.headline(record), record.shown.proofs[0].message}
     assert content == workbook(record, tests)
 
 

@@ -27,16 +27,13 @@ def texts(svg):
 
 def scale(svg, axis):
     """From a label's number to the place of its tick, read from the picture alone."""
-    ticks = {"x": {}, "y": {}}
-    for group in ElementTree.fromstring(svg).iter(f"{SVG}g"):
-        if (
-            len(group) == 2
-            and (label := group[1].find(f"{SVG}text")) is not None
-            and group[0].find(f".//{SVG}use") is not None
-        ):
-            which = "y" if "anchor: end" in label.get("style") else "x"
-            ticks[which][float(label.text.replace("−", "-"))] = float(group[0].find(f".//{SVG}use").get(which))
-    return np.array(list(ticks[axis])), np.array(list(ticks[axis].values()))
+    root = ElementTree.fromstring(svg)
+    strokes = np.array(re.findall(r"[\d.]+", root.findall(f"{SVG}path")[-1].get("d")), dtype=float).reshape(-1, 2, 2)
+    (x0, y0), (x1, y1) = strokes.transpose(1, 2, 0)
+    is_tick = np.isclose(abs(y1 - y0) if axis == "x" else abs(x1 - x0), 2.5, atol=0.02)
+    labels = [text for text in root.findall(f"{SVG}text") if text.get("font-size") == "7.5"]
+    values = [float(text.text) for text in labels if text.get("text-anchor") == ("middle" if axis == "x" else "end")]
+    return np.array(values), (x0 if axis == "x" else y0)[is_tick]
 
 
 def test_every_figure_is_valid_svg_and_says_simulated(full_files):

@@ -18,7 +18,7 @@ def test_first_screen_gives_formula_error_and_proofs(open_page, sample_run):
     record, tests = sample_run()
     page = open_page(page_html(record, tests, []).encode(), height=720)
     text = page.inner_text("header")
-    assert f"{record.shown.held_out.mape:.1f}% on average, unseen studies" in text
+    assert f"{record.shown.held_out.mape:.1f}% on average" in text and "unseen studies" in text
     for words in ("Simulated data", "It is finite", "It is positive", "not a design value", "stated units only"):
         assert words in text
     assert page.locator("header .main:visible mfrac").count() > 0
@@ -89,7 +89,6 @@ def test_a_picked_formula_shows_its_own_evidence(open_page, sample_run):
     page = open_page(page_html(record, tests, []).encode())
     assert f"{record.front[0].held_out.mape:.1f}% on average" in page.inner_text("header")
     assert page.inner_text(".proofs .bad") == "Fails: It turns negative."
-    assert "Counterexample: d = 151" in page.inner_text("#about")
     assert page.locator(".design").count() == 0
 
 
