@@ -24,6 +24,7 @@ _REDRAWS = 20
 _MAX_LINEAR = 12
 _EXACT = 1e-22
 _HUGE = 1e100  # a constant that the tests do not hold can run away
+_DWINDLED = 1e-4
 _EQUAL = 1 + 1e-5
 _UNDEFINED_MISS = 10.0
 
@@ -69,8 +70,13 @@ def descend(template: Template, start: Mapping[str, float], columns: Mapping[str
     moved = fit_constants(relative, constants | dict.fromkeys(logged, Constant(1.0)), columns, y, max_steps=15).values
     with np.errstate(over="ignore"):
         moved |= {name: float(start[name] * np.exp(moved[name] - 1)) for name in logged}
-    usable = all(abs(value) < _HUGE for value in moved.values())
-    return fit_constants(template.expression, template.candidate(moved if usable else start).constants, columns, y)
+    if not all(abs(value) < _HUGE for value in moved.values()):
+        moved = dict(start)
+    # In logarithms, one that needs the other sign only dwindles, to where its slope is lost in rounding.
+    dwindled = [name for name in logged if constants[name].low < 0 and abs(moved[name]) < _DWINDLED * abs(start[name])]
+    origins = [moved, moved | dict.fromkeys(dwindled, 0.0)] if dwindled else [moved]
+    fits = (fit_constants(template.expression, template.candidate(origin).constants, columns, y) for origin in origins)
+    return min(fits, key=lambda fit: fit.loss)
 
 
 class _Screen:
