@@ -50,9 +50,11 @@ def supervise() -> None:
 
 
 def serve() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # whatever Julia prints must not pass for a reply
-    for request in sys.stdin:
+    # Julia gets neither pipe: it would print into the replies, and make the wait for a request end at once.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    for request in requests:
         print(json.dumps(search(**json.loads(request))), file=replies, flush=True)
 
 

@@ -18,6 +18,7 @@ from eqsmith.formulas.errors import InputError
 STAND_IN = """
 import os, pathlib, sys, time
 
+os.set_blocking(0, False)  # as Julia does
 HOME = pathlib.Path(__file__).parent
 with (HOME / "starts").open("a") as starts:
     print(os.getpid(), file=starts)
