@@ -59,7 +59,7 @@ def read_tests(path: Path, record: Record) -> ScoredTests:
 def _columns(record: Record, tests: ScoredTests) -> list[tuple[str, NDArray[Any]]]:
     formula, validation = record.formula, record.validation
     unit = f" [{formula.target.unit}]" * bool(formula.target.unit)
-    fitted = record.shown.origin.engine not in ("typed", "published")
+    fitted = record.shown.origin.was_fitted
     caveat = "" if validation and validation.by_study else " (same laboratories only)"
     columns = [
         (_ROW, tests.rows),

@@ -4,8 +4,9 @@ A function that has nothing to say returns an empty text.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from eqsmith.export.factors import used_lookups
 from eqsmith.export.formats import NO_VALUE, fixed, number, one_line, percent, share, titled, with_unit
@@ -16,6 +17,7 @@ from eqsmith.formulas.printer import number_text
 from eqsmith.formulas.quantities import Interval, Lookup, Quantity, Variable
 from eqsmith.formulas.record import Record
 
+Set = TypeVar("Set")
 MAX_SHOWN_TESTS = 10_000
 SAME_LABORATORIES = "same laboratories only"
 MEAN_PREDICTION = "Mean prediction"
@@ -31,16 +33,22 @@ class Table:
 
 @dataclass(frozen=True)
 class Verdict:
+    """A sentence about a claim. Any inputs that it names stand between its start and its end."""
+
     lead: str
-    sentence: str
+    start: str
+    inputs: tuple[str, ...] = ()
+    end: str = ""
 
     def __str__(self) -> str:
-        return f"{self.lead}: {self.sentence}".removeprefix(": ")
+        return f"{self.lead}: {self.start}{_all(self.inputs)}{self.end}".removeprefix(": ")
 
-    @property
-    def listed(self) -> str:
-        """As it reads under the heading of what was proved."""
-        return str(self) if self.lead in ("Fails", "Not proved") else self.sentence
+    def parts(self, symbol: Callable[[str], Set]) -> list[str | Set]:
+        """As it reads under the heading of what was proved, with each input set by `symbol`."""
+        parts: list[str | Set] = [f"{self.lead}: " * (self.lead in ("Fails", "Not proved")) + self.start]
+        for place, name in enumerate(self.inputs, 1):
+            parts += ["" if place == 1 else " and " if place == len(self.inputs) else ", ", symbol(name)]
+        return [part for part in (*parts, self.end) if part]
 
 
 def title(record: Record) -> str:
@@ -63,11 +71,7 @@ def basis(record: Record) -> str:
     if record.validation and record.validation.by_study:
         tests += f" from {record.validation.studies:,} studies"
     table = f" in {one_line(origin.table)}" if origin.table else ""
-    return f"{source} {'Fitted to' if was_fitted(record) else 'Checked against'} {tests}{table}.".strip()
-
-
-def was_fitted(record: Record) -> bool:
-    return record.shown.origin.engine not in ("typed", "published")
+    return f"{source} {'Fitted to' if record.shown.origin.was_fitted else 'Checked against'} {tests}{table}.".strip()
 
 
 def held_out_label(record: Record) -> str:
@@ -76,7 +80,7 @@ def held_out_label(record: Record) -> str:
 
 
 def in_sample_label(record: Record) -> str:
-    return "In-sample (the fitted tests)" if was_fitted(record) else "All tests"
+    return "In-sample (the fitted tests)" if record.shown.origin.was_fitted else "All tests"
 
 
 def headline_score(record: Record) -> Statistics | None:
@@ -92,16 +96,21 @@ def lowered(label: str) -> str:
     return label[:1].lower() + label[1:]
 
 
-def headline(record: Record) -> str:
-    """The error to quote."""
+def headline_parts(record: Record) -> tuple[str, str]:
+    """What the error to quote is of, and its figures."""
     entry, score = record.shown, headline_score(record)
     if score is None:
-        return "This formula was not scored against tests here."
+        return "Error", "This formula was not scored against tests here."
     if entry.held_out:
         where = f"Error on {lowered(held_out_label(record))}"
     else:
-        where = "In-sample error" if was_fitted(record) else f"Error on all {score.n:,} tests"
-    return f"{where}: {_error(score, record.formula, entry.mape_range)}."
+        where = "In-sample error" if record.shown.origin.was_fitted else f"Error on all {score.n:,} tests"
+    return where, f"{_error(score, record.formula, entry.mape_range)}."
+
+
+def headline(record: Record) -> str:
+    where, figures = headline_parts(record)
+    return f"{where}: {figures}" if headline_score(record) else figures
 
 
 def validation_method(record: Record) -> str:
@@ -152,16 +161,18 @@ def verdicts(record: Record) -> list[Verdict]:
                 subjects[proof.outcome, sentence, ""] = []
         elif is_direction:
             open_directions.setdefault(proof.subject, set()).add(proof.outcome)
-    found = [Verdict(_LEADS[outcome], start + _all(names) + end) for (outcome, start, end), names in subjects.items()]
+    found = [
+        Verdict(_LEADS[outcome], start, tuple(dict.fromkeys(names)), end)
+        for (outcome, start, end), names in subjects.items()
+    ]
     settled = {proof.subject for proof in proofs if proof.outcome == "proved" or proof.required}
     unsettled = {name: outcomes for name, outcomes in open_directions.items() if name not in settled}
-    if mixed := [name for name, outcomes in unsettled.items() if outcomes == {"refuted"}]:
+    if mixed := tuple(name for name, outcomes in unsettled.items() if outcomes == {"refuted"}):
+        found.append(Verdict("No one direction", "The formula rises in places and falls in others with ", mixed, "."))
+    if undecided := tuple(name for name in unsettled if name not in mixed):
         found.append(
-            Verdict("No one direction", f"The formula rises in places and falls in others with {_all(mixed)}.")
+            Verdict("Not proved", "Whether the formula keeps one direction with ", undecided, " is undecided.")
         )
-    if undecided := [name for name in unsettled if name not in mixed]:
-        sentence = f"Whether the formula keeps one direction with {_all(undecided)} is undecided."
-        found.append(Verdict("Not proved", sentence))
     return found or [Verdict("", "Nothing was proved about this formula here.")]
 
 
@@ -260,8 +271,8 @@ def provenance_rows(record: Record) -> tuple[tuple[str, str], ...]:
         ("Source table", one_line(origin.table)),
         ("SHA-256", one_line(origin.sha256)),
         ("Tests used", f"{origin.rows:,}" if origin.rows else ""),
-        ("Engine", one_line(record.shown.origin.engine) if was_fitted(record) else ""),
-        ("Seed", str(origin.seed) if was_fitted(record) else ""),
+        ("Engine", one_line(record.shown.origin.engine) if record.shown.origin.was_fitted else ""),
+        ("Seed", str(origin.seed) if record.shown.origin.was_fitted else ""),
         ("Formula size", f"{record.size} operands and operators"),
         ("Version", f"eqsmith {one_line(origin.version)}"),
     )
@@ -329,5 +340,5 @@ def _error(score: Statistics, formula: Formula, mape_range: tuple[float, float] 
     return text + (f"; {score.undefined:,} of the tests got no prediction" if score.undefined else "")
 
 
-def _all(names: list[str]) -> str:
-    return listed(list(dict.fromkeys(names)), most=len(names))
+def _all(names: Sequence[str]) -> str:
+    return listed(names, most=len(names))

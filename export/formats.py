@@ -78,11 +78,6 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def listed(words: list[str] | tuple[str, ...]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def _short(value: float) -> str:
     if abs(value) >= 1e7:
         return f"{Decimal(repr(value)).normalize():e}".replace("e+", "e")

@@ -1,7 +1,7 @@
 """What the documents say, as blocks that know no markup."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Bullets:
-    items: tuple[str, ...]
+    items: tuple[Sequence[Text], ...]
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,10 @@ def _paragraph(*sentences: str) -> list[Block]:
     return [Paragraph((text,))] if text else []
 
 
+def _bullets(sentences: Iterable[str]) -> Bullets:
+    return Bullets(tuple((sentence,) for sentence in sentences))
+
+
 def _warnings(*sentences: str) -> list[Block]:
     return [Paragraph((sentence,), "warning") for sentence in sentences if sentence]
 
@@ -99,11 +103,11 @@ class _Writer:
             *self._validity(),
             *self._accuracy(),
             Heading("What was proved"),
-            Bullets(tuple(verdict.listed for verdict in account.verdicts(record))),
+            Bullets(tuple(verdict.parts(self.layout.symbol) for verdict in account.verdicts(record))),
             *(block for design in self.designs for block in self._design(design)),
             *self._example(),
             Heading("Limits"),
-            Bullets(account.limits(record)),
+            _bullets(account.limits(record)),
             *self._provenance(),
         ]
         return Document(account.title(record), [*opening, Heading("Formula")], list(self._statement()), evidence)
@@ -215,7 +219,7 @@ class _Writer:
             )
             yield Paragraph(("where ", *list(meanings)[1:], "."))
         if items := (*map(account.design_check, design.values), *map(one_line, design.notes)):
-            yield Bullets(items)
+            yield _bullets(items)
 
     def _example(self) -> Iterator[Block]:
         formula, member = self.formula, example_member(self.formula)

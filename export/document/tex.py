@@ -74,7 +74,7 @@ def _block(block: Block) -> str:
                 "lead-in": rf"{text}\nopagebreak",
             }.get(tone, text)
         case Bullets(items):
-            lines = (rf"  \item {_text(item)}" for item in items)
+            lines = (rf"  \item {''.join(map(_text, item))}" for item in items)
             return "\n".join(
                 [r"\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}", *lines, r"\end{itemize}"]
             )

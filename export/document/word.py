@@ -1,5 +1,6 @@
 """`formula.docx`, with equations that Word can edit."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from io import BytesIO
 from typing import Any
@@ -73,7 +74,7 @@ def _add(file: Any, block: Block) -> None:
             _fill(file.add_paragraph(style=_TONES[tone]), parts)
         case Bullets(items):
             for item in items:
-                file.add_paragraph(item, "List Bullet")
+                _fill(file.add_paragraph(style="List Bullet"), item)
         case Equations(sides):
             for left, right in sides:
                 flush_left = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
@@ -83,7 +84,7 @@ def _add(file: Any, block: Block) -> None:
             _add_table(file, block)
 
 
-def _fill(paragraph: Any, parts: tuple[Text, ...]) -> None:
+def _fill(paragraph: Any, parts: Sequence[Text]) -> None:
     for part in parts:
         if isinstance(part, str):
             paragraph.add_run(one_line(f"|{part}|")[1:-1])

@@ -54,7 +54,7 @@ def front(record: Record, labels: Labels) -> Iterator[Chart]:
         marks.logarithmic(axes.yaxis, drawn.min() / 1.3, drawn.max() * 1.3, 8)
     else:
         axes.set_ylim(0, 1.08 * drawn.max() or 1)
-    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=(1, 2, 5, 10), integer=True))
     yield Chart("front", "Size against error", "Each point is one formula of the table.", canvas)
 
 
@@ -173,6 +173,6 @@ def _history(sample: Sample, labels: Labels) -> Chart:
         axes.plot(rows, within, color=colour, linewidth=0.6, linestyle="-" if values is y else "--")
         marks.dots(axes, rows.astype(float), within, colour, size=2.4, layers=1)
         canvas.key(label, color=colour, marker="o", markersize=2, linewidth=0.6, linestyle="-" if values is y else "--")
-    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(10, steps=(1, 2, 5, 10), integer=True))
     caption = "In the order of the table" + f"; {len(shown)} tests, evenly spaced" * (len(shown) < len(sample.y)) + "."
     return Chart("sample-history", "Test by test", caption, canvas, sample.judged.basis)

@@ -18,6 +18,7 @@ from eqsmith.formulas.insight import Explanations, Matrix
 
 _MOST_COLUMNS = 16
 _INFLATION_LIMIT = 5
+_LONGEST_BAR = 20
 _SIGNED = LinearSegmentedColormap.from_list("signed", [BLUE, "white", RED])
 
 
@@ -108,7 +109,7 @@ def _triangle(method: str, kind: str, matrix: Matrix, names: tuple[str, ...], la
 def _inflation(inflation: dict[str, float | None], labels: Labels) -> Chart:
     ranked = sorted(inflation.items(), key=lambda item: -(item[1] or np.inf))[:_MOST_COLUMNS]
     canvas, axes = Canvas.rows([labels.symbol(name) for name, _ in ranked], "Variance inflation factor")
-    longest = min(50, max(1.3 * _INFLATION_LIMIT, *(factor or 0 for _, factor in ranked)))
+    longest = min(_LONGEST_BAR, max(1.3 * _INFLATION_LIMIT, *(factor or 0 for _, factor in ranked)))
     lengths = [min(factor or np.inf, longest) for _, factor in ranked]
     colours = [ORANGE if length > _INFLATION_LIMIT else BLUE for length in lengths]
     texts = ["infinite" if factor is None else number(factor, 3) for _, factor in ranked]
@@ -117,4 +118,5 @@ def _inflation(inflation: dict[str, float | None], labels: Labels) -> Chart:
     axes.axvspan(0, _INFLATION_LIMIT, color=SHADE, linewidth=0, zorder=0)
     canvas.key(f"Up to {_INFLATION_LIMIT}", color=SHADE, linewidth=7)
     caption = f"Above {_INFLATION_LIMIT}, an input largely follows from the others, so its own effect is uncertain."
+    caption += f" Bars end at {_LONGEST_BAR}." * (longest == _LONGEST_BAR)
     return Chart("variance-inflation", "Variance inflation", caption, canvas)

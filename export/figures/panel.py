@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis, YAxis
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from eqsmith.export.figures.style import FONT_SIZE, text_width
@@ -19,12 +19,33 @@ _TICK, _TICK_SIZE = 2.5, FONT_SIZE - 0.5
 _TITLE_ROOM = 13
 
 
+class _Tickless(Axis):
+    """Matplotlib makes ticks just to hand them these settings, which is half the cost of a panel."""
+
+    def set_clip_path(self, *arguments: Any, **settings: Any) -> None:
+        pass
+
+    def grid(self, *arguments: Any, **settings: Any) -> None:
+        pass
+
+
+class _Across(_Tickless, XAxis):
+    pass
+
+
+class _Up(_Tickless, YAxis):
+    pass
+
+
 class Panel(Axes):
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         self.set_axis_off()
         self.framed = True
         self._written: list[Label] = []
+
+    def _init_axis(self) -> None:
+        self.xaxis, self.yaxis = _Across(self, clear=False), _Up(self, clear=False)
 
     def write(self, x: float, y: float, text: str, **look: Any) -> None:
         """A text at a place in the data's units. `look` sets the other fields of a `Label`."""

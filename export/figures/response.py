@@ -86,7 +86,7 @@ def _sweep(axes: Axes, sweep: Sweep, formula: Formula) -> None:
     axes.plot(x, own, color=BLUE)
     axes.margins(x=0)
     # From zero, so that a slight effect looks slight.
-    axes.set_ylim(marks.window_of(np.concatenate([teacher, own, band.ravel()]), 0))
+    axes.set_ylim(marks.window_of(np.concatenate([teacher, own, band.ravel()]), 0, *teacher[np.isfinite(teacher)]))
     if not (np.concatenate([teacher, own]) < 0).any():
         axes.set_ylim(bottom=0)
 

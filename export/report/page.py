@@ -40,7 +40,7 @@ def page_html(record: Record, tests: ScoredTests | None, drawings: Sequence[Draw
     for drawing in drawings:
         sections.setdefault(drawing.section, []).append(drawing)
     return (
-        _environment()
+        environment()
         .get_template("report.html")
         .render(
             record=record,
@@ -55,8 +55,8 @@ def page_html(record: Record, tests: ScoredTests | None, drawings: Sequence[Draw
 
 
 def load_templates() -> None:
-    for name in _environment().list_templates():
-        _environment().get_template(name)
+    for name in environment().list_templates():
+        environment().get_template(name)
 
 
 def _as_text(value: object) -> object:
@@ -64,8 +64,8 @@ def _as_text(value: object) -> object:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    made = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         finalize=_as_text,
@@ -74,7 +74,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {
+    made.globals |= {
         "account": account,
         "formats": formats,
         "tables": tables,
@@ -85,4 +85,4 @@ def _environment() -> Environment:
         "LOWER": LOWER,
         "UPPER": UPPER,
     }
-    return environment
+    return made

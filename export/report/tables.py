@@ -10,6 +10,7 @@ from eqsmith.export.account import Table
 from eqsmith.export.formats import NO_VALUE, fixed, number, percent, share, titled, with_unit
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import Statistics
+from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.names import listed
 from eqsmith.formulas.quantities import Feature
 from eqsmith.formulas.record import Record
@@ -36,6 +37,15 @@ def measure(score: Statistics | None) -> str:
     return "RMSE" if score and score.mape is None else "MAPE"
 
 
+def by_unit(formula: Formula) -> dict[str, list[str]]:
+    """The names of the target and the inputs under each stated unit, with pure numbers last."""
+    names: dict[str, list[str]] = {}
+    for variable in sorted((formula.target, *formula.used_inputs), key=lambda variable: variable.unit == "-"):
+        if variable.unit:
+            names.setdefault(variable.unit, []).append(variable.name)
+    return names
+
+
 def front_features(record: Record) -> list[Feature]:
     """The derived features that any formula of the front uses."""
     used = {feature.name: feature for entry in record.front for feature in entry.formula.used_features}
@@ -54,7 +64,7 @@ def rivals(record: Record, *, full: bool = False) -> Table | None:
     held = "unseen studies" if record.validation and record.validation.by_study else account.SAME_LABORATORIES
     scores = [(f"This formula, {held}", entry.held_out)]
     if full or not entry.held_out:
-        scores.append((f"This formula, {'in-sample' if account.was_fitted(record) else 'all tests'}", entry.in_sample))
+        scores.append((f"This formula, {'in-sample' if entry.origin.was_fitted else 'all tests'}", entry.in_sample))
     scores.append(("This formula, independent table", entry.independent if full else None))
     for teacher in record.teaching.scores if record.teaching else ():
         scores.append((f"{teacher.name}, {held}", teacher.held_out))

@@ -2,7 +2,20 @@
 
 from html import escape
 
-from eqsmith.export.typeset.layout import SLASH, Atom, Box, Fence, Fraction, Root, Row, Scripts, is_tall
+from eqsmith.export.typeset.layout import (
+    COMMA,
+    EQUALS,
+    MINUS,
+    SLASH,
+    Atom,
+    Box,
+    Fence,
+    Fraction,
+    Root,
+    Row,
+    Scripts,
+    is_tall,
+)
 
 _OMML = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 
@@ -28,7 +41,12 @@ def _mathml(box: Box) -> str:
             tag = {"number": "mn", "operator": "mo"}.get(kind, "mi")
             return f"<{tag}>{escape(text)}</{tag}>"
         case Row(items):
-            return f"<mrow>{''.join(map(_mathml, items))}</mrow>"
+            # A browser would space the sign in "= -2" as it does a subtraction.
+            parts = (
+                '<mo form="prefix">−</mo>' if item == MINUS and before in (EQUALS, COMMA) else _mathml(item)
+                for before, item in zip((None, *items), items, strict=False)
+            )
+            return f"<mrow>{''.join(parts)}</mrow>"
         case Fraction(top, bottom):
             return f"<mfrac>{_mathml(top)}{_mathml(bottom)}</mfrac>"
         case Root(body, degree):

@@ -20,7 +20,7 @@ def write_about(book: Book, record: Record) -> None:
     if record.comparisons:
         sheet.heading("Other formulas on the same tests")
         _table(sheet, account.comparison_table(record))
-    _sentences(sheet, "What was proved", [verdict.listed for verdict in account.verdicts(record)])
+    _sentences(sheet, "What was proved", ["".join(verdict.parts(str)) for verdict in account.verdicts(record)])
     for design in record.shown.designs:
         sentences = [account.design_parameters(design), account.design_entry(design)]
         sentences += [*map(account.design_check, design.values), *design.notes]

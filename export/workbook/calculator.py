@@ -125,7 +125,9 @@ class _Calculator(Sheet):
                 (self.status.is_wrong(variable), quoted("Not tested" if variable.categories else "Not a number")),
             ]
             self._range(variable.name, cases, otherwise=blank)
-            self._finish_row(variable.name, variable.unit, account.meaning(variable))
+            self._finish_row(
+                variable.name, NO_VALUE if variable.unit == "-" else variable.unit, account.meaning(variable)
+            )
 
     def _results(self) -> None:
         calculation = self.calculation

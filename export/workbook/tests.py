@@ -177,7 +177,9 @@ class _Tests(Sheet):
             look = {"num_format": "General", "name_font": {"bold": False}, "major_gridlines": gridlines}
             set_axis({"name": name, "crossing": "min", **scale, **look})
         simulated = ", simulated" * self.record.provenance.simulated
-        title = f"Predicted against test, {'in-sample' if account.was_fitted(self.record) else 'all tests'}{simulated}"
+        title = (
+            f"Predicted against test, {'in-sample' if self.record.shown.origin.was_fitted else 'all tests'}{simulated}"
+        )
         chart.set_title({"name": title, "name_font": {"size": 11, "color": NAVY}})
         chart.set_legend({"none": True})
         chart.set_chartarea({"border": {"color": RULE}})

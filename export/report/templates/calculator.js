@@ -77,7 +77,7 @@ function contributions(example, inputs) {
       return { order, means };
     })
     .filter(path => path.means.every(Number.isFinite));
-  const factors = paths.every(path => path.means.every(mean => mean > 0));
+  const factors = calculate(example)[model.mean] > 0 && paths.every(path => path.means.every(mean => mean > 0));
   const scale = factors ? Math.log : mean => mean;
   const effects = inputs.map(() => (paths.length || !moved.length ? 0 : NaN));
   for (const { order, means } of paths) {
