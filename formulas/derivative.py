@@ -5,12 +5,13 @@ from functools import reduce
 
 import numpy as np
 
-from eqsmith.formulas.expression import Call, Expr, Neg, Num, Power, Product, Sum, Var, as_expr, call, literal
+from eqsmith.formulas.expression import Call, Expr, Neg, Num, Power, Product, Sum, Var, as_expr, call, literal, walk
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.proving.domain import Domain
 from eqsmith.formulas.proving.enclosure import constant_value, enclose
 
 _ZERO, _ONE = Num(0.0), Num(1.0)
+_DIGITS = 14  # 1.16 - 1 is written 0.16
 _NEARLY_ZERO = 1e-30  # added to a base that can be zero, so that zero times its negative power is zero
 
 _DERIVATIVES: dict[str, Callable[[Expr], Expr]] = {
@@ -37,14 +38,25 @@ def elasticity(formula: Formula, name: str) -> Expr:
     At the kink of a min or max it is that of the later argument.
     """
     with np.errstate(all="ignore"):
-        return _Differentiator(formula, name).rate(formula.expression)
+        return _Differentiator(Domain(formula), name).rate(formula.expression)
+
+
+def exact_slope(domain: Domain, name: str) -> Expr | None:
+    """x*df/dx, if its sign alone gives the formula's direction: x is positive, with no jump or infinite slope."""
+    formula = domain.formula
+    parts = (formula.expression, *(feature.expression for feature in formula.used_features))
+    steps = (node for part in parts for node in walk(part) if isinstance(node, Call) and node.function == "step")
+    spans = (enclose(step, domain.box) for step in steps if name in formula.needs(step))
+    if domain.box[name].lo <= 0 or any(span.lo < span.hi for span in spans):
+        return None
+    slope = _Differentiator(domain, name).slope(formula.expression)
+    return None if Num(_NEARLY_ZERO) in walk(slope) else slope
 
 
 class _Differentiator:
-    def __init__(self, formula: Formula, name: str) -> None:
-        self.formula, self.name = formula, name
-        self.features = {feature.name: feature.expression for feature in formula.features}
-        self.box = Domain(formula).box
+    def __init__(self, domain: Domain, name: str) -> None:
+        self.formula, self.box, self.name = domain.formula, domain.box, name
+        self.features = {feature.name: feature.expression for feature in self.formula.features}
 
     def exponent(self, node: Expr) -> float | None:
         """The power of the input that the node is proportional to, if there is one."""
@@ -143,7 +155,7 @@ def _by_branch(node: Call, rule: Callable[[Expr], Expr]) -> Expr:
 
 
 def _number(value: float) -> Expr:
-    return as_expr(float(f"{value:.12g}") if abs(value) > 1e-14 else 0.0)
+    return as_expr(float(f"{value:.{_DIGITS}g}") if abs(value) > 1e-14 else 0.0)
 
 
 def _total(terms: Iterable[Expr]) -> Expr:
@@ -167,7 +179,7 @@ def _product(*factors: Expr) -> Expr:
                 rest.append((part, divides))
     if not coefficient:
         return _ZERO
-    start: Expr = Num(float(f"{abs(coefficient):.12g}"))
+    start: Expr = Num(float(f"{abs(coefficient):.{_DIGITS}g}"))
     if start == _ONE and rest and not rest[0][1]:
         start = rest.pop(0)[0]
     product = reduce(lambda left, item: left / item[0] if item[1] else left * item[0], rest, start)

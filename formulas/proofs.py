@@ -15,7 +15,7 @@ from eqsmith.formulas.proving.directions import Direction, plain_directions
 from eqsmith.formulas.proving.domain import Domain
 from eqsmith.formulas.proving.finiteness import seems_to_vanish, settle_finite
 from eqsmith.formulas.proving.intervals import between
-from eqsmith.formulas.proving.search import Budget, Verdict, settle
+from eqsmith.formulas.proving.search import Budget, Verdict
 from eqsmith.formulas.proving.signs import Sign
 
 BOXES = 150_000  # for each required claim
@@ -135,7 +135,7 @@ class _Prover:
         verdict = Verdict(least=0.0)
         if not (self.finite and self._plain[name][not rising]):
             direction = Direction(self.domain, name, rising)
-            verdict = settle(direction, self._budget(1.0 if required else _SMALL_SHARE))
+            verdict = direction.decide(self._budget(1.0 if required else _SMALL_SHARE))
             if verdict.point is not None:
                 start, end = direction.stretch(verdict.point)
                 before, after = (self._amount(self.formula.expression, point) for point in (start, end))

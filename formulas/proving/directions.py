@@ -1,19 +1,20 @@
 """The claim that a formula never falls, or never rises, with one input."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
+from eqsmith.formulas.derivative import exact_slope
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.expression import Expr, Neg, Power, Product, Var, literal, map_children, size
 from eqsmith.formulas.proving.algebra import Algebra, Term
 from eqsmith.formulas.proving.domain import Domain
 from eqsmith.formulas.proving.enclosure import Box, enclose
 from eqsmith.formulas.proving.intervals import Span, choose, exactly
-from eqsmith.formulas.proving.search import Claim
-from eqsmith.formulas.proving.signs import ROUNDING, USUAL_SIZE, views
+from eqsmith.formulas.proving.search import Budget, Claim, Verdict, settle
+from eqsmith.formulas.proving.signs import ROUNDING, USUAL_SIZE, Sign, views
 from eqsmith.formulas.proving.slopes import Jet, differentiate
 
 _STEPS = np.array([1e-2, 1e-4, 1e-6])  # of the range, between two points that are compared
@@ -27,7 +28,13 @@ def plain_directions(domain: Domain, names: Sequence[str]) -> tuple[Any, Any]:
     return rising, falling
 
 
-def _through_features(domain: Domain, expression: Expr, box: Box, names: Sequence[str]) -> Jet:
+def _through_features(
+    domain: Domain,
+    expression: Expr,
+    box: Box,
+    names: Sequence[str],
+    rewrite: Callable[[Expr], Expr] = lambda node: node,
+) -> Jet:
     """One row of slopes for each of the names, by logarithms unless the name can be negative."""
     jets = {name: Jet(span) for name, span in box.items()}
     for row, name in enumerate(names):
@@ -41,7 +48,7 @@ def _through_features(domain: Domain, expression: Expr, box: Box, names: Sequenc
     needed = domain.formula.needs(expression)
     for feature in domain.features:
         if feature.name in needed:
-            jets[feature.name] = differentiate(feature.expression, jets).within(box[feature.name])
+            jets[feature.name] = differentiate(rewrite(feature.expression), jets).within(box[feature.name])
     return differentiate(expression, jets, domain.known)
 
 
@@ -60,10 +67,22 @@ class Direction(Claim):
 
     def __init__(self, domain: Domain, name: str, rising: bool) -> None:
         self.domain, self.name, self.row = domain, name, domain.names.index(name)
+        self.rising = rising
         self.expression = domain.formula.expression if rising else Neg(domain.formula.expression)
         sizes = np.abs(domain.evaluate(self.expression, domain.samples))
         self._noise = 1e-3 * np.median(sizes[np.isfinite(sizes)]) if np.isfinite(sizes).any() else 0.0
         self._floors: list[Callable[[Box], Any]] = []
+
+    def decide(self, budget: Budget) -> Verdict:
+        """Intervals of the slope settle most claims. Where its terms nearly cancel, it must be written out."""
+        verdict = settle(self, Budget(budget.boxes / 2))
+        if verdict.point is not None or verdict.least is not None or not budget.boxes:
+            return verdict
+        slope = exact_slope(self.domain, self.name)
+        if slope is None:
+            return verdict
+        sign = Sign(self.domain, slope if self.rising else Neg(slope), tolerant=True)
+        return Verdict(least=sign.decide(Budget(budget.boxes / 2)).least)
 
     def moved(self, points: Floats, steps: Floats) -> Floats:
         """The points with the input raised by each step in turn, a share of its range."""
@@ -102,8 +121,12 @@ class Direction(Claim):
         forms = [self._essential(algebra, view) for view in views(self.domain, self.expression)]
         if not forms or self.domain.known:
             forms.insert(0, self.expression)  # what is known about its parts does not survive rewriting
-        for form in dict.fromkeys(forms):
-            self._floors.append(lambda box, form=form: _rise(_through_features(self.domain, form, box, [self.name])))  # type: ignore[misc]
+        rewrite = cache(lambda node: algebra.term(node).expression)
+
+        def floor(form: Expr, box: Box) -> Any:
+            return _rise(_through_features(self.domain, form, box, [self.name], rewrite))
+
+        self._floors = [partial(floor, form) for form in dict.fromkeys(forms)]
         near_zero = _NearZero(self.domain, self.name, forms[-1])
         if near_zero.applies:
             self._floors.append(near_zero.floor)

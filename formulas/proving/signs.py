@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from eqsmith.formulas.derivative import fixed_powers
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Call, Expr, Num, Var, map_children, names_in, size, walk
+from eqsmith.formulas.expression import Call, Expr, Neg, Num, Sum, Var, map_children, names_in, size, substitute, walk
 from eqsmith.formulas.proving.algebra import Algebra, Term
 from eqsmith.formulas.proving.domain import Domain
 from eqsmith.formulas.proving.enclosure import Box, enclose
@@ -25,9 +26,16 @@ _MAX_REWRITTEN = 600
 
 
 def views(domain: Domain, expression: Expr) -> list[Expr]:
-    """The expression with its features as names, which keeps their ranges, and written out, so they can cancel."""
-    both = dict.fromkeys([expression, domain.formula.expand(expression)])
-    return [view for view in both if size(view) <= _MAX_REWRITTEN]
+    """The expression with its features as names, which keeps their ranges, and written out, so they can cancel.
+
+    In between is a view that keeps the names of products and of features made of inputs alone.
+    """
+    partly = expression
+    for feature in reversed(domain.features):
+        if not (fixed_powers(feature.expression) or {*names_in(feature.expression)} <= {*domain.names}):
+            partly = substitute(partly, {feature.name: feature.expression})
+    distinct = dict.fromkeys([expression, partly, domain.formula.expand(expression)])
+    return [view for view in distinct if size(view) <= _MAX_REWRITTEN]
 
 
 @dataclass(frozen=True)
@@ -57,14 +65,25 @@ class _Cases:
 class _Switch:
     """The claimed expression is one thing where a step is off, and another where it is on."""
 
-    step: Expr
+    step: Call
     off: "_Form | _Cases | _Switch"
     on: "_Form | _Cases | _Switch"
 
     def floor(self, box: Box) -> Any:
         span = enclose(self.step, box)
-        off = np.where(span.lo == 0, self.off.floor(box), np.inf)
-        return np.minimum(off, np.where(span.hi == 1, self.on.floor(box), np.inf))
+        off = np.where(span.lo == 0, self.off.floor(self._side(box, on=False)), np.inf)
+        return np.minimum(off, np.where(span.hi == 1, self.on.floor(self._side(box, on=True)), np.inf))
+
+    def _side(self, box: Box, *, on: bool) -> Box:
+        """The box cut off at the step, if that compares a name with a number."""
+        match self.step.arguments:
+            case (Sum((Var(name), Neg(Num(edge)))),):
+                above = on
+            case (Sum((Num(edge), Neg(Var(name)))),):
+                above = not on
+            case _:
+                return box
+        return {**box, name: box[name].clipped(edge) if above else box[name].clipped(-np.inf, edge)}
 
 
 class Sign(Claim):
@@ -99,11 +118,11 @@ class Sign(Claim):
         plain = enclose(self.expression, box, self.domain.known).lo
         if not self._cases.parts:
             return plain
-        sharp = self._cases.floor(box)
+        sharp = self._cases.floor({**box, **self._algebra.errors})
         return np.where(self.fails(plain), sharp, np.fmax(plain, sharp))
 
     def prepare(self) -> tuple[list[int], float]:
-        self._algebra = Algebra(self.domain.box)
+        self._algebra = Algebra(self.domain.box, keeps_error=not self.tolerant)
         forms = (self._branch(view, _MAX_CASES) for view in views(self.domain, self.expression))
         self._cases = _Cases(np.fmax, tuple(forms))
         cost = (size(self.expression) + 4 * sum(map(size, self._forms))) / USUAL_SIZE
@@ -113,6 +132,8 @@ class Sign(Claim):
         """Take apart each step, and each min or max that the whole only rises with or only falls with."""
         for node in walk(expression) if room > 1 else ():
             if isinstance(node, Call) and node.function == "step":
+                if (span := self._algebra.span(node)).lo == span.hi:
+                    return self._branch(_replaced(expression, node, Num(float(span.lo))), room)
                 self._steps.append(node)
                 off, on = (self._branch(_replaced(expression, node, Num(value)), room // 2) for value in (0.0, 1.0))
                 return _Switch(node, off, on)
@@ -142,7 +163,10 @@ class Sign(Claim):
         algebra = self._algebra
         lean = ROUNDING if self.tolerant else -ROUNDING
         gains, losses, others = [], [], []
-        for term in algebra.collected([self._leaning(term, lean) for term in algebra.terms(expression)]):
+        terms = algebra.cancelled(algebra.terms(expression))
+        if len(terms) == 1 and (factored := self._without_positive_factors(terms[0])):
+            return factored
+        for term in algebra.collected([self._leaning(term, lean) for term in terms]):
             span = algebra.span(term.expression)
             (gains if span.lo >= 0 else losses if span.hi <= 0 else others).append(term)
         gain = algebra.total(gains)
@@ -151,6 +175,16 @@ class Sign(Claim):
             return _Form(algebra.total([*gains, *losses, *others]).expression, 1.0)
         loss = algebra.total([term.scaled(-1) for term in (*losses, *others)])
         return _Form(Num(1.0) - loss.times(gain, -1).expression, least)
+
+    def _without_positive_factors(self, term: Term) -> _Form | None:
+        """The form of the one sum in a product that decides its sign."""
+        doubtful = {base: own for base, own in term.powers.items() if self._algebra.span(base).lo <= 0}
+        sums = [base for base, own in doubtful.items() if isinstance(base, Sum) and own == 1]
+        if not len(sums) == len(doubtful) == 1:
+            return None
+        factor = abs(self._algebra.span(term.times(Term(1.0, doubtful), -1).expression))
+        inner = self._as_ratio(sums[0] if term.coefficient > 0 else Neg(sums[0]))
+        return _Form(inner.expression, inner.scale * float(factor.lo) * (1 - ROUNDING))
 
     def _leaning(self, term: Term, lean: float) -> Term:
         span = self._algebra.span(term.expression)

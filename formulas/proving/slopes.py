@@ -137,10 +137,21 @@ def _add(a: Jet, b: Jet) -> Jet:
         return Jet(value)
     alike = ((a.value.lo >= 0) & (b.value.lo >= 0)) | ((a.value.hi <= 0) & (b.value.hi <= 0))
     if not alike.any():
-        return Jet(value, slope=a.slope + b.slope)
+        return _difference(a, b, value)
     share = (ONE / (ONE + (abs(a.value) / abs(b.value)).clipped(0))).clipped(0, 1)
     average = Span(_least_average(a.rate.lo, b.rate.lo, share), -_least_average(-a.rate.hi, -b.rate.hi, share))
-    return _from_rate(value, average if alike.all() else choose(alike, average, WHOLE), lambda: a.slope + b.slope)
+    if alike.all():
+        return _from_rate(value, average, lambda: a.slope + b.slope)
+    other = _difference(a, b, value)
+    return _from_rate(value, choose(alike, average, other.rate), lambda: other.slope)
+
+
+def _difference(a: Jet, b: Jet, value: Span) -> Jet:
+    """Parts of unlike signs have a weighted mean of their rates too, with weights beyond 0 and 1."""
+    slope = a.slope + b.slope
+    mean = a.rate + (b.rate - a.rate) / (ONE + a.value / b.value)
+    clear = (abs(a.value).lo > 0) & (abs(b.value).lo > 0) & (abs(value).lo > 0)
+    return Jet(value, rate=choose(clear, _common(slope / value, mean), slope / value), slope=slope)
 
 
 def _least_average(first: Any, second: Any, share: Span) -> Any:

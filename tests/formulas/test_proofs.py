@@ -75,6 +75,8 @@ def test_undefined_values_are_refuted_where_the_evaluator_has_none(text):
         "3 + s^(1/3)",
         "x*step(x - 50) + w*(1 - step(x - 50))",
         "2 + sin(x)*cos(w)",
+        "z + w*((x + 2*w)^2 - x^2)",
+        "1/((x + 400)*(u + 400) - (x + 400 - 2*w)*(u + 400 - 2*w) + (x + w)^4 - x^4)",
     ],
 )
 def test_finite_and_positive(text):
@@ -87,6 +89,11 @@ def test_not_positive(text):
     proof = last(text)
     assert (proof.claim, proof.outcome) == ("positive", "refuted")
     assert formula(text).evaluate(proof.point) <= 0
+
+
+def test_a_difference_that_the_evaluator_rounds_to_zero_is_not_proved_positive():
+    assert last("1/((x + 1e-15*w)^2 - x^2)").outcome == "refuted"
+    assert last("x*(1 + ((x + 1e-15)^2 - x^2 - 1e-15*x)*1e16)").outcome != "proved"
 
 
 def test_features_narrow_the_domain():
@@ -115,6 +122,8 @@ def test_directions_go_through_features():
         ("1 + x + step(x - 9)", "x"),
         ("x*(3 + sin(ln(x)))", "x"),
         ("w", "x"),
+        ("w*((x + z + 1)^2 - x^2)", "x"),
+        ("177*(900*(u + 900) - (900 - 2*x)*(u + 900 - 2*x)) + 176*(900 - 2*x)*(u + 900 - 2*x)", "x"),
     ],
 )
 def test_increasing(text, name):
@@ -124,7 +133,11 @@ def test_increasing(text, name):
 
 @pytest.mark.parametrize(
     ("text", "low", "high"),
-    [("1 + x - 0.001*step(x - 77.7)", 77.6, 77.7), ("1 + x - 0.00251*x^2", 199, 200), ("2 + x - tanh(1e3*(x - 9))", 8, 9.01)],
+    [
+        ("1 + x - 0.001*step(x - 77.7)", 77.6, 77.7),
+        ("1 + x - 0.00251*x^2", 199, 200),
+        ("2 + x - tanh(1e3*(x - 9))", 8, 9.01),
+    ],
 )
 def test_a_short_fall_is_found(text, low, high):
     proof = last(text, increasing=("x",))

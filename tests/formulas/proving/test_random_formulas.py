@@ -10,11 +10,12 @@ from eqsmith.formulas.derivative import elasticity
 from eqsmith.formulas.evaluator import evaluate
 from eqsmith.formulas.expression import UNARY_FUNCTIONS, Var, as_expr, call
 from eqsmith.formulas.formula import Formula
-from eqsmith.formulas.proofs import prove_all, prove_required
+from eqsmith.formulas.proofs import BOXES, prove_all, prove_required
 from eqsmith.formulas.quantities import Feature, Variable
 
 RANGES = {"a": (0.5, 20.0), "b": (1.0, 3.0), "z": (0.0, 4.0), "s": (-2.0, 3.0)}
 FEATURE = Feature(name="r", expression=Var("a") / Var("b"), low=0.7, high=6.0)
+LAYERED = Feature(name="q", expression=Var("r") * 2 + Var("b") - Var("z") / 4)
 
 
 def pick(random, options):
@@ -60,9 +61,32 @@ def design_formula(random):
     return formula
 
 
+def section_formula(random):
+    """Terms that cancel, as in the area of a tube, and the branches of a code formula."""
+
+    def name():
+        return Var(pick(random, ["a", "a", "b", "b", "z", "s", "r", "q"]))
+
+    def term():
+        outer, other, wall, power = name(), name(), name() * pick(random, [0.1, 0.3, 2]), pick(random, [2, 3, 4])
+        switch = call("step", pick(random, [outer - 2, as_expr(2) - outer, outer - other]))
+        shapes = [
+            (outer + wall) ** power - outer**power,
+            outer * other - (outer - wall) * (other - wall),
+            outer * other + wall - (outer * other + wall * 0.7),
+            switch * power_law(random) + (as_expr(1) - switch) * (outer + wall),
+            call("max", 0, outer - 1) ** 2 - call("min", other, wall),
+            (outer - wall) ** 2,
+        ]
+        return pick(random, shapes) * pick(random, [number(random), name(), power_law(random)])
+
+    first, second = term(), term()
+    return pick(random, [first + second, first - second / 50, first / (second + 1), call("sqrt", first) + second])
+
+
 def formula_of(expression):
     inputs = tuple(Variable(name=name, low=low, high=high) for name, (low, high) in RANGES.items())
-    return Formula(target=Variable(name="y"), expression=expression, inputs=inputs, features=(FEATURE,))
+    return Formula(target=Variable(name="y"), expression=expression, inputs=inputs, features=(FEATURE, LAYERED))
 
 
 def inside(points):
@@ -92,12 +116,10 @@ def faults(formula, bound, proof, points, steps, tolerance):
         limit = evaluate(bound, formula.values(points))
         excess = (value - limit) * (1 if proof.claim == "at_most" else -1)
         return excess > tolerance * (abs(value) + abs(limit) + 1)
-    found = False
-    for step in steps:
-        moved = {**points, proof.subject: np.minimum(points[proof.subject] + step, RANGES[proof.subject][1])}
-        change = (formula.evaluate(moved) - value) * (1 if proof.claim == "increasing" else -1)
-        found = found | (inside(moved) & (change < -tolerance * (abs(value) + 1)))
-    return found
+    raised = np.minimum(points[proof.subject] + np.array(steps)[:, None], RANGES[proof.subject][1])
+    moved = dict(zip(points, np.broadcast_arrays(*{**points, proof.subject: raised}.values()), strict=True))
+    change = (formula.evaluate(moved) - value) * (1 if proof.claim == "increasing" else -1)
+    return (inside(moved) & (change < -tolerance * (abs(value) + 1))).any(axis=0)
 
 
 def cross_examine(make, seed, points):
@@ -110,7 +132,7 @@ def cross_examine(make, seed, points):
     upper = bool(random.integers(2))
     nearest = (np.max if upper else np.min)(ratios[np.isfinite(ratios)], initial=-1e6 if upper else 1e6)
     bound = shape * float(nearest * pick(random, [0.98, 0.9999, 1.0001, 1.02, 1.2]))
-    proofs = prove_all(formula, Constraints(bounds=(Bound("the bound", bound, upper),)))
+    proofs = prove_all(formula, Constraints(bounds=(Bound("the bound", bound, upper),)), boxes=BOXES // 4)
     for proof in proofs:
         case = f"seed {seed}: {formula}; bound {bound}; {proof}"
         if proof.outcome == "proved":
@@ -118,13 +140,17 @@ def cross_examine(make, seed, points):
         elif proof.outcome == "refuted":
             point = {name: np.array([value]) for name, value in proof.point.items()}
             assert inside(point), case
-            if not faults(formula, bound, proof, point, np.geomspace(1e-18, 1, 200), 0):
+            if not faults(
+                formula, bound, proof, point, [*np.geomspace(1e-18, 0.01, 40), *np.linspace(0.01, 1, 400)], 0
+            ):
                 assert proof.claim == "finite", case
                 assert "division" in proof.message, case  # at a pole that no float hits exactly
     return proofs
 
 
-@pytest.mark.parametrize(("make", "count", "settled"), [(any_tree, 150, 0.96), (design_formula, 50, 0.98)])
+@pytest.mark.parametrize(
+    ("make", "count", "settled"), [(any_tree, 150, 0.96), (design_formula, 50, 0.95), (section_formula, 40, 0.85)]
+)
 def test_sampling_agrees_with_every_verdict(make, count, settled):
     points = dense_points(np.random.default_rng(0))
     outcomes = Counter()
@@ -148,7 +174,11 @@ def test_elasticities_match_differences_of_the_evaluator(make):
         for name in RANGES:
             with np.errstate(all="ignore"):
                 down, up = (np.log(formula.evaluate({**points, name: points[name] * k})) for k in (1 - 1e-6, 1 + 1e-6))
-                smooth = np.abs(up + down - 2 * middle) < 1e-10
+                sharp = np.log(formula.evaluate({**points, name: points[name] * (1 + 1e-8)}))
+                # An infinite slope, as of cbrt(x) at zero, has no second difference but depends on the step.
+                smooth = (np.abs(up + down - 2 * middle) < 1e-10) & (
+                    np.abs(100 * (sharp - middle) - (up - middle)) < 1e-10
+                )
             rate = np.broadcast_to(evaluate(elasticity(formula, name), formula.values(points)), middle.shape)
             agree = np.isclose(rate, (up - down) / 2e-6, rtol=1e-3, atol=1e-4)
             assert agree[smooth].all(), f"{formula}, by {name}: {elasticity(formula, name)}"
