@@ -7,19 +7,15 @@ from eqsmith.data.dataset import Dataset, Q
 from eqsmith.data.dimensionless import with_groups
 from eqsmith.data.reading.table import split_names
 from eqsmith.data.study import Study
-from eqsmith.data.typed import typed_bound, typed_reference
+from eqsmith.data.typed import feature_notes, typed_bound, typed_reference
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.names import find, listed, make_name, tidy_label
 from eqsmith.formulas.quantities import Variable
-from eqsmith.formulas.record import Note
 
 
 def steered(dataset: Dataset, study: Study, offered: Collection[str]) -> Dataset:
     """`offered` are the numeric inputs and features that the formula may use."""
-    notes = list(dataset.notes)
-    if any(variable.unit for variable in dataset.inputs):
-        as_they_stand = "is calculated from the numbers as they stand in the table, and has no unit"
-        notes += [Note("units", f"{f.name} {as_they_stand}.") for f in dataset.features if not f.unit]
+    notes = [*dataset.notes, *feature_notes(study.derive, dataset)]
     reference = None
     if study.reference:
         reference, own = typed_reference(study.reference, dataset)

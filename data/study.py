@@ -38,6 +38,7 @@ def make_study(**options: Any) -> Study:
             raise InputError(f"'{name}' is not an option." + (f" Did you mean '{close[0]}'?" if close else ""))
         if value is not None:
             field = known[name]
+            value = str(value) if field.type is str and type(value) is int else value  # a sheet called 2020
             given[name] = _spelled_out(name, value, get_origin(field.type), field.metadata["commas"])
     try:
         return _adapter().validate_python(given)

@@ -30,6 +30,7 @@ from eqsmith.formulas.record import Note
 from eqsmith.formulas.units import PURE, conversion, factors, unit_text
 
 FAR_OFF = 100.0
+_UNIT_FACTOR = re.compile(r"(?<![\w.])(?:100|1000|1000000|0?\.0?01|(?:1[eE]|10\^)-?[36])(?![\d.])")
 _NAMED_UNITS = ("N", "lbf", "kip", "MPa", "psi", "ksi", "N.mm", "N.mm2", "N/mm")
 
 
@@ -61,8 +62,26 @@ def _in_natural_unit(expression: Expr, units: Mapping[str, str], target_unit: st
     for unit in (PURE, target_unit):
         if (powers := factors(unit)) is not None and (factor := factor_between(own, powers)) is not None:
             return scaled(converted, factor), unit
+    whole = {symbol: power for symbol, power in own.items() if symbol not in ("%", "‰", "με")}
+    converted, own = scaled(converted, factor_between(own, whole) or 1.0), whole
     same = (unit for unit in (*units.values(), *_NAMED_UNITS) if factor_between(own, factors(unit) or {}) == 1)
     return converted, next(same, unit_text(own))
+
+
+def feature_notes(definitions: Mapping[str, str], dataset: Dataset) -> list[Note]:
+    """Labels for features that were not converted, and for those that may have been converted twice."""
+    units = {quantity.name: quantity.unit for quantity in (*dataset.inputs, *dataset.features)}
+    notes = []
+    for text, feature in zip(definitions.values(), dataset.features, strict=True):
+        if not feature.unit and any(units.values()):
+            message = "is calculated from the numbers as they stand in the table, and has no unit"
+            notes.append(Note("units", f"{feature.name} {message}."))
+        elif _UNIT_FACTOR.search(text) and feature.expression != _parsed(text, units, dataset.target):
+            if feature.unit == dataset.target.unit:
+                typed_formula(text, dataset)
+            message = f"{feature.name} is converted to {feature.expression}, so a typed unit factor is not needed."
+            notes.append(Note("units", message))
+    return notes
 
 
 def _parsed(text: str, units: Mapping[str, str], target: Variable) -> Expr:
@@ -93,10 +112,7 @@ def typed_formula(text: str, dataset: Dataset) -> Formula:
         return formula
     size = f"{max(off, 1 / off):,.0f} times too {'large' if off > 1 else 'small'}"
     if formula.consistent:
-        cause = (
-            f"It is dimensionally consistent, so it was converted to {dataset.target.unit}: "
-            "a typed unit factor such as /1000 is not needed. If it has none, check the units of the columns."
-        )
+        cause = _converted_twice(dataset)
     else:
         factor = 1000 ** max(1, round(np.log10(max(off, 1 / off)) / 3))
         cause = (
@@ -104,6 +120,13 @@ def typed_formula(text: str, dataset: Dataset) -> Formula:
             f"It may lack a unit factor such as {'/' if off > 1 else '*'}{factor}, or a column may need --unit."
         )
     raise InputError(f"The formula '{text}' is about {size} for the tests of {dataset.target.name}. {cause}")
+
+
+def _converted_twice(dataset: Dataset) -> str:
+    return (
+        f"It is dimensionally consistent, so it was converted to {dataset.target.unit}: "
+        "a typed unit factor such as /1000 is not needed. If it has none, check the units of the columns."
+    )
 
 
 def _times_off(formula: Formula, dataset: Dataset) -> float:
@@ -144,6 +167,8 @@ def typed_bound(text: str, dataset: Dataset, upper: bool) -> tuple[Bound, list[N
     broken = values < dataset.y if upper else values > dataset.y
     if broken.mean() > 0.5:
         typed_formula(text, dataset)
+    if broken.mean() > 0.9 and formula.consistent and _UNIT_FACTOR.search(text):
+        raise InputError(f"Nearly every test breaks the bound '{text}'. {_converted_twice(dataset)}")
     return Bound(text, formula.expression, upper), units_note("The bound", text, formula)
 
 

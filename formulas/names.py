@@ -25,6 +25,9 @@ _DOUBTFUL = {
     **dict.fromkeys(("k", "c", "f"), r"temp|^t(?:\b|_)"),
     **dict.fromkeys(("tf", "kp"), r"load|force|capacity|^[pvn]"),
     "j": "energy",
+    "m": r"^(?!.*(?:ratio|factor|coefficient|slope|exponent|mass))",
+    "n": r"^(?!.*(?:number|count|\bno\b))",
+    "ft": r"^(?!.*(?:strength|stress|tensi))",
     "g": "mass|weight",
     **dict.fromkeys(("l", "w", "1", "bar", "dm", "ms", "of", "second", "none"), r"$^"),
     "lb": r"load|force|capacity|strength|shear|weight|^[pvnf]",
@@ -33,6 +36,7 @@ _DOUBTFUL = {
 _COUNTS = ("cycles", "pcs", "nos", "blows", "ton", "tons", "tonne", "tonnes")
 _PRIMES = re.compile("['`´\u2018\u2019\u2032\u02b9\u02bc]")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
+_PLAIN_MARKS = str.maketrans("【】\u2212", "[]-")
 _WORD = re.compile(r"[^\W\d²³][^\W²³]*")
 
 
@@ -48,7 +52,8 @@ L = TypeVar("L", bound=Labelled)
 
 def split_header(header: str) -> tuple[str, str]:
     """The words of a header and its unit. Square brackets hold a unit even if it is unknown."""
-    text = " ".join(unicodedata.normalize("NFKC", _PRIMES.sub("'", header[:_MAX_HEADER])).split())
+    text = re.sub("(?<=10)(?=[⁻¹²³⁴⁵⁶⁷⁸⁹])", "^", _PRIMES.sub("'", header[:_MAX_HEADER]))
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).split())
     for match in reversed(list(_BRACKETED.finditer(text))):
         words = f"{text[: match.start()]} {text[match.end() :]}".strip()
         inner = match[match.lastindex or 0].strip()
@@ -74,7 +79,10 @@ def split_header(header: str) -> tuple[str, str]:
 def _is_unit(inner: str, words: str) -> bool:
     if context := _DOUBTFUL.get(inner.lower()):
         return is_known(inner) and bool(re.search(context, words, re.IGNORECASE))
-    return is_known(inner) or inner.lower() in _COUNTS
+    if re.fullmatch(r"[a-zA-Z] ?/ ?[a-zA-Z]", inner):  # L/d is a slenderness, not litres a day
+        return inner in ("N/m", "m/m", "m/s", "g/L")
+    multiple = re.fullmatch(r"[x×*]? ?10(?:\^-?\d+|0+) ?(.+)", inner)
+    return is_known(multiple[1] if multiple else inner) or inner.lower() in _COUNTS
 
 
 def header_of_key(key: object) -> str:
@@ -147,7 +155,7 @@ def distinct(names: Iterable[str], taken: Collection[str] = ()) -> list[str]:
     return result
 
 
-def candidates(asked: str, columns: Sequence[L], *, any_case: bool = True) -> list[L]:
+def candidates(asked: str, columns: Sequence[L]) -> list[L]:
     """The columns that fit best: by name, by header, by the header's words, and then in any case."""
     asked = " ".join(asked.split())
     if found := [column for column in columns if column.name == asked]:
@@ -158,7 +166,7 @@ def candidates(asked: str, columns: Sequence[L], *, any_case: bool = True) -> li
     words, unit = split_header(asked)
     wanted = make_name(words)
     splits = [split_header(header) for header in headers]
-    for fold in (str, str.casefold) if any_case else (str,):
+    for fold in (str, str.casefold):
         found = [
             column
             for column, (own_words, own_unit) in zip(columns, splits, strict=True)
@@ -173,7 +181,8 @@ def candidates(asked: str, columns: Sequence[L], *, any_case: bool = True) -> li
 
 def find(asked: str, columns: Sequence[L], role: str) -> L:
     """The one column that `asked` means. `role` says where it was asked for, such as "--target"."""
-    found = candidates(asked, columns)
+    # Round brackets that hold no known unit are part of the name, but P still finds "P (t)".
+    found = candidates(asked, columns) or [c for c in columns if asked and c.header.partition("(")[0].strip() == asked]
     if len(found) == 1:
         return found[0]
     if found:

@@ -25,7 +25,7 @@ _SYSTEMS = {
     "us": "in: mm cm dm μm | ft: m km | lbf: N daN kgf | kip: kN MN tf | psi: MPa kPa Pa bar | ksi: GPa"
     " | kip.ft: kNm MNm | lbf.ft: Nm J | lbf.in: Nmm | kip.in: kNmm kNcm | lbm: kg g | °F: °C K",
 }
-_USUAL = {"lbf/in2": "psi", "kip/in2": "ksi", "kN.mm": "kN.m", "mm.kN": "kN.m", "m.kN": "kN.m"}
+_USUAL = {"lbf/in2": "psi", "kip/in2": "ksi", "kN.mm": "kN.m", "mm.kN": "kN.m", "m.kN": "kN.m", "kN/cm2": "MPa"}
 
 
 def unit_in(system: str, unit: str) -> str:

@@ -67,6 +67,8 @@ def _symbol(word: str) -> str | None:
 def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(str.maketrans("\u2212\u2013\u2014\u2044", "---/"))
     text = re.sub(r"\b([kKMG]) (?=N\b|Pa\b)", r"\1", text)
+    text = re.sub(r"^k(?=[-.·*](?:ft|in)\b)|(?<=^(?:ft|in)[-.·*])k$", "kip", text)
+    text = re.sub(r"^sq\.? ?([a-z]+)\.?$", r"\g<1>2", text)
     return re.sub(r"\s*(/|\*\*|\^)\s*", r"\1", " ".join(text.split()))
 
 

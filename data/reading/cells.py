@@ -18,8 +18,9 @@ from eqsmith.formulas.prediction import Flags, label_text
 from eqsmith.formulas.units import is_known, spelled
 
 _PLACEHOLDER = re.compile(
-    r"[-\u2010-\u2015\u2212_=/\\?*.\s]+|n[./ ]?[adrm]\.?|k\. ?a\.|nan|null|nil|none|<na>|nat|unknown|missing|tbd|无|없음"
-    r"|not? (?:available|reported|given|measured|applicable|known|data)|#(?:n/a|nv|[a-z/0]+[!?]|#+)|err:\d+",
+    r"[-\u2010-\u2015\u2212_=/\\?*.\s]+|n[./ ]?[adrm]\.?|k\. ?a\.|nan|null|nil|none|<na>|nat|unknown|missing"
+    r"|tbd|无|없음|not? (?:available|reported|given|measured|applicable|known|data)"
+    r"|#(?:n/a|nv|[a-z/0]+[!?]|#+)|err:\d+",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
@@ -100,21 +101,18 @@ class Cells:
 
     @classmethod
     def of_text(cls, cells: Sequence[str]) -> Self:
-        text = np.array(cells, dtype=TEXT)
-        whole = "".join(cells)
-        if whole.isascii() and "_" not in whole:  # Python would read the label 1_2 as twelve
-            marked = np.strings.find(text, ",") >= 0 if "," in whole else np.zeros(len(text), dtype=bool)
-            try:
-                plain = [cell.replace(",", ".") for cell in cells] if "," in whole else cells
-                numbers = np.fromiter(map(float, plain), np.float64, len(cells))
-                if np.isfinite(numbers).all():
-                    return cls(text, numbers, np.full(len(text), Kind.NUMBER, dtype=np.int8), marked)
-            except ValueError:
-                pass
-        order = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        readings = np.array([_reading(cell) for cell in order], dtype=np.float64).reshape(-1, 3)
-        numbers, kinds, marks = readings[np.fromiter(map(order.__getitem__, cells), np.int64, len(cells))].T
-        return cls(text, numbers.copy(), kinds.astype(np.int8), marks.astype(bool))
+        text, whole = np.array(cells, dtype=TEXT), "".join(cells)
+        marked = np.strings.find(text, ",") >= 0 if "," in whole else np.zeros(len(text), dtype=bool)
+        plain = [cell.replace(",", ".") for cell in cells] if "," in whole else cells
+        if "_" in whole:  # Python would read the label 1_2 as twelve
+            plain = ["" if "_" in cell else cell for cell in plain]
+        numbers, kinds = _plain_numbers(plain), np.full(len(text), Kind.NUMBER, dtype=np.int8)
+        if len(rest := np.flatnonzero(~np.isfinite(numbers))):
+            others = text[rest].tolist()
+            codes = {cell: code for code, cell in enumerate(dict.fromkeys(others))}
+            readings = np.array([_reading(cell) for cell in codes], dtype=np.float64)
+            numbers[rest], kinds[rest], marked[rest] = readings[[codes[cell] for cell in others]].T
+        return cls(text, numbers, kinds, marked)
 
     @classmethod
     def of_values(cls, cells: Sequence[Any]) -> Self:
@@ -129,6 +127,18 @@ class Cells:
             own = cls.of_numbers(np.array([cell for cell in cells if type(cell) in numeric], dtype=np.float64))
             typed.text[stored], typed.numbers[stored], typed.kinds[stored] = own.text, own.numbers, own.kinds
         return typed
+
+
+def _plain_numbers(cells: Sequence[str]) -> Floats:
+    """The cells that Python reads as numbers, and NaN for the others."""
+    numbers: list[float] = []
+    remaining = iter(cells)
+    while len(numbers) < len(cells):
+        try:
+            numbers.extend(map(float, remaining))
+        except ValueError:
+            numbers.append(math.nan)
+    return np.array(numbers, dtype=np.float64)
 
 
 def _reading(cell: str) -> tuple[float, int, bool]:

@@ -152,8 +152,9 @@ def _off_trend(result: Floats, inputs: Sequence[Floats], positive: bool, doubted
 
     # A series in other units pulls the trend to itself, so the start may leave out any quarter of the rows.
     trusted, places = np.where(doubted[sample], 1e-3, 1.0), np.linspace(0, 1, len(sample))
-    starts = [trusted, *(trusted * (np.abs(places - middle) > 1 / 8) for middle in np.linspace(1 / 8, 7 / 8, 13))]
-    scatter, misses, solution = min(map(fitted, starts), key=lambda fit: fit[0])
+    starts = (trusted * (np.abs(places - middle) > 1 / 8) for middle in np.linspace(1 / 8, 7 / 8, 13))
+    whole, part = fitted(trusted), min(map(fitted, starts), key=lambda fit: fit[0])
+    scatter, misses, solution = part if part[0] < 0.7 * whole[0] else whole
     for _ in range(5):
         scatter, misses, solution = fitted(trusted / (1 + (misses / (4 * scatter)) ** 2))
     trend = sum(slope * term(values, slice(None)) for slope, values in zip(solution, inputs, strict=False))

@@ -102,7 +102,7 @@ def test_a_cover_sheet_is_passed_over(beams, save, read):
 def test_a_sheet_is_chosen_by_name(beams, save, read):
     path = save({"Slender": rows_of(beams), "Deep": rows_of(beams[:20])}, ".xlsx")
     assert len(read(path, sheet="deep")) == 20
-    with pytest.raises(InputError, match="no sheet 'Short'. Its sheets are 'Slender' and 'Deep'"):
+    with pytest.raises(InputError, match=r"no sheet 'Short'\. Its sheets are 'Slender' and 'Deep'"):
         read(path, sheet="Short")
 
 
