@@ -1,6 +1,6 @@
 """The PySR engine. PySR runs in a process of its own, so Julia never loads into ours."""
 
-import warnings
+import logging
 
 from eqsmith.fitting.engines import engine_names
 from eqsmith.fitting.engines.index import IndexSearch
@@ -30,7 +30,7 @@ def search(task: Task) -> list[Candidate]:
     except PySRError as error:
         if engine_names(task.study) == ("pysr",):
             raise
-        warnings.warn(f"The search goes on without PySR. {error}", RuntimeWarning, stacklevel=2)
+        logging.getLogger("eqsmith").warning("The search goes on without PySR. %s", error)
         return []
     # PySR never sees the user's names, many of which it would take for its own functions.
     leaves = {f"x{place}": leaf for place, leaf in enumerate(problem.leaves)}

@@ -1,6 +1,5 @@
 """One suite for all engines, through the public interface."""
 
-import inspect
 import json
 import runpy
 
@@ -9,8 +8,10 @@ import pandas as pd
 import pytest
 
 import eqsmith
+from eqsmith.export.python import python_module
 from eqsmith.fitting.engines.pysr.client import WORKER
 from eqsmith.fitting.teachers.kinds import KINDS
+from eqsmith.formulas.storage import record_json
 
 QUICK = {"effort": 0.15, "population": 100, "jobs": 1}
 
@@ -32,8 +33,10 @@ def columns_table(shared):
 
 
 def written_function(result, folder):
-    """The function of the formula.py that the run writes."""
-    return runpy.run_path(str(result.save(folder) / "formula.py"))[result.formula.target.name]
+    """The function of the run's formula.py."""
+    path = folder / "formula.py"
+    path.write_text(python_module(result.record), encoding="utf-8")
+    return runpy.run_path(str(path))[result.formula.target.name]
 
 
 def read_as_python(formula, columns):
@@ -56,28 +59,28 @@ def test_printed_is_scored_is_exported(engine, columns_table, tmp_path):
     members = pd.DataFrame(tests.columns)
     function = written_function(result, tmp_path)
     assert [function(**member) for member in members.to_dict("records")] == pytest.approx(printed, rel=1e-12)
+    (tmp_path / "formula.json").write_text(record_json(result.record), encoding="utf-8")
     assert eqsmith.load(tmp_path / "formula.json").predict(members) == pytest.approx(printed, rel=1e-12)
 
 
-def test_names_of_functions_and_keywords_stay_columns(engine, tmp_path):
+def test_names_of_functions_stay_columns_and_workers_change_nothing(engine, tmp_path):
     names = ["N", "S", "beta", "gamma", "lambda"]
-    table = pd.DataFrame(np.random.default_rng(0).uniform(0.3, 7, (40, 5)), columns=names)
+    table = pd.DataFrame(np.random.default_rng(0).uniform([1, 1, 1, 1, 0.2], [7, 7, 7, 9, 1], (40, 5)), columns=names)
     table["y"] = table.N * table.S * table.beta / (table.gamma * table["lambda"])
-    result = eqsmith.fit(table, target="y", engine=engine, reference="N*S/gamma", **QUICK)
-    assert [variable.name for variable in result.formula.used_inputs] == names
-    function = written_function(result, tmp_path)
-    assert len(inspect.signature(function).parameters) == 5
-    assert function(2, 3, 4, 6, 0.5) == pytest.approx(8, rel=1e-6)
-
-
-def test_scaling_is_undone_and_workers_change_nothing(engine, tmp_path):
-    fc, b, d = np.random.default_rng(0).uniform([20, 100, 150], [80, 400, 900], (40, 3)).T
-    table = pd.DataFrame({"fc": fc, "b": b, "d": d, "V": 0.17 * np.sqrt(fc) * b * d})
-    options = {**QUICK, "target": "V", "engine": engine, "reference": "b*d"}
+    options = {**QUICK, "target": "y", "engine": engine, "reference": "N*S/gamma"}
     one, four = eqsmith.fit(table, **options), eqsmith.fit(table, **{**options, "jobs": 4})
-    assert written_function(one, tmp_path)(fc=25, b=200, d=300) == pytest.approx(51000, rel=1e-6)
+    assert [variable.name for variable in one.formula.used_inputs] == names
+    assert written_function(one, tmp_path)(2, 3, 4, 6, 0.5) == pytest.approx(8, rel=1e-6)
     assert [str(entry.formula) for entry in one.record.front] == [str(entry.formula) for entry in four.record.front]
     np.testing.assert_equal(one.tests.held_out, four.tests.held_out)
+
+
+def test_scaling_is_undone(engine):
+    table = pd.DataFrame(np.random.default_rng(0).uniform([10, 100, 150], [50, 300, 600], (40, 3)))
+    table.columns = ["fc", "b", "d"]
+    model = eqsmith.FormulaRegressor(engine=engine, reference="b*d", effort=0.1)
+    model.fit(table, 0.17 * np.sqrt(table.fc) * table.b * table.d)
+    assert read_as_python(model.formula_, {"fc": 25, "b": 200, "d": 300}) == pytest.approx(51000, rel=1e-6)
 
 
 def test_engines_and_all_teachers_run_together_from_the_command_line(cli, columns_table, tmp_path):

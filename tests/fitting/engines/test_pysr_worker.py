@@ -1,4 +1,4 @@
-"""The worker's life, against a stand-in for PySR that takes the parameters of its current release."""
+"""The worker's life, against a stand-in for PySR that takes the parameters of its release 2.7.2."""
 
 import os
 import signal
@@ -106,10 +106,10 @@ def test_a_crash_is_made_good_by_a_fresh_worker(home, table, task_for):
     assert len(started(home)) == 2
 
 
-def test_a_lasting_crash_spares_the_other_engines_or_else_is_explained(home, table, task_for):
+def test_a_lasting_crash_spares_the_other_engines_or_else_is_explained(home, table, task_for, caplog):
     (home / "mode").write_text("crash")
-    with pytest.warns(RuntimeWarning, match="goes on without PySR"):
-        assert pysr.search(task_for(table, engine="pysr,native")) == []
+    assert pysr.search(task_for(table, engine="pysr,native")) == []
+    assert "goes on without PySR" in caplog.text
     with pytest.raises(InputError, match="Segmentation fault"):
         pysr.search(task_for(table, engine="pysr"))
 

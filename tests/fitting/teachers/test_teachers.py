@@ -13,6 +13,7 @@ from eqsmith.fitting.teachers.kinds import KINDS
 from eqsmith.fitting.teachers.options import check_teachers
 from eqsmith.fitting.teachers.samplers import Proposals
 from eqsmith.fitting.teachers.summary import teaching
+from eqsmith.fitting.workers import workers
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.expression import Num
 from eqsmith.formulas.parser import parse
@@ -92,6 +93,19 @@ def test_tuning_keeps_its_history_and_does_not_depend_on_the_workers(prepared, b
     assert len(one.tuning) == (10 if sampler == "grid" else 14)
     assert min(one.tuning) < one.tuning[0]
     assert one.settings == {"C": 2.0, **one.trials[np.argmin(one.tuning)]}
+
+
+def test_trials_and_teachers_go_to_a_dask_cluster_and_come_back_the_same(prepared, beams):
+    distributed = pytest.importorskip("distributed")
+    dataset, study = prepared(beams, teacher="svr,tree", tune=3, tune_folds=2)
+    here = train_teachers(dataset, AREA, study, 0)
+    settings = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", protocol="tcp", **settings) as cluster:
+        with workers(None, cluster.scheduler_address) as heartbeat:
+            there = train_teachers(dataset, AREA, study, 0, heartbeat)
+        executed = cluster.workers[0].state.executed_count
+    assert [(teacher.name, teacher.tuning) for teacher in there] == [(teacher.name, teacher.tuning) for teacher in here]
+    assert executed >= 2 + 2 * 3 * 2
 
 
 def test_a_listed_grid_is_tried_whole(prepared, beams):
