@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eqsmith.data.dataset import Dataset
-from eqsmith.data.prepare import prepare, prepare_like
+from eqsmith.data.prepare import prepare
 from eqsmith.data.reading import read_table
 from eqsmith.data.scored import ScoredTests
 from eqsmith.data.study import make_study
-from eqsmith.fitting.assessment import NOT_FITTED, assess, check_options, unpredicted
+from eqsmith.fitting.assessment import assess, check_options, score_notes
 from eqsmith.fitting.comparisons import compare, for_table, is_stored, named_formulas, resolved
+from eqsmith.fitting.independent import read_independent
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.insight import Origin
 from eqsmith.formulas.prediction import in_own_unit
@@ -45,9 +46,9 @@ def check(
         study = replace(study, target=given.target.name)
     judging = [given, *named_formulas(study).values()]
     dataset = prepare(read_table(study.table if is_file else table, study), study, judging=judging)
-    independent = prepare_like(read_table(study.test_table, study), dataset, study) if study.test_table else None
     judged = for_table(given, dataset)
-    notes = [*dataset.notes, *check_options(dataset, study), *unpredicted(dataset, judged.evaluate(dataset.columns))]
+    independent = read_independent(dataset, study, judged)
+    notes = [*dataset.notes, *check_options(dataset, study)]
     comparisons = compare(dataset, study)
 
     origin = Origin(engine="published" if judged.source else "typed")
@@ -66,7 +67,7 @@ def check(
         provenance=provenance_of(dataset, study),
         validation=Validation(by_study=dataset.by_study, studies=len(entry.biases)),
         comparisons=comparisons,
-        notes=tuple(notes),
+        notes=(*notes, *score_notes(entry, dataset, judged.evaluate(dataset.columns), independent)),
     )
     inputs = {variable.name: dataset.columns[variable.name] for variable in dataset.inputs}
     return Result(record, ScoredTests(columns=inputs, y=dataset.y, rows=dataset.rows, studies=dataset.studies), study)
@@ -85,7 +86,7 @@ def _given(formula: str | PathLike[str] | Formula | Result) -> tuple[str | Formu
 
 def _fitted_to(formula: Formula, stored: Record | None, dataset: Dataset) -> bool:
     """Whether one of our fits saw these tests: the file is the same, or holds the two extremes of its target."""
-    if formula.source or (stored and stored.shown.origin.engine in NOT_FITTED):
+    if formula.source or (stored and not stored.shown.origin.was_fitted):
         return False
     if stored and stored.provenance.sha256 and stored.provenance.sha256 == dataset.sha256:
         return True

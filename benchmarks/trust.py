@@ -147,7 +147,9 @@ def main() -> int:
     if not tables:
         parser.error(f"{arguments.folder} has no CSV table with a source column")
     settings = {"effort": arguments.effort, "jobs": arguments.jobs}
-    failed = [name for name in arguments.only or MEASUREMENTS if not MEASUREMENTS[name](tables, settings, arguments.outer)]
+    failed = [
+        name for name in arguments.only or MEASUREMENTS if not MEASUREMENTS[name](tables, settings, arguments.outer)
+    ]
     print(f"\nOutside the promise: {', '.join(failed)}." if failed else "\nAll within the promise.")
     return int(bool(failed))
 

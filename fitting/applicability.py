@@ -9,7 +9,7 @@ import numpy as np
 from eqsmith.data.dataset import Dataset
 from eqsmith.formulas.derivative import fixed_powers
 from eqsmith.formulas.evaluator import evaluate
-from eqsmith.formulas.expression import Expr, Product, Var, names_in, walk
+from eqsmith.formulas.expression import Expr, Product, Var, names_in, size, walk
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.quantities import Limit, Region, Variable
 from eqsmith.formulas.units import same_dimension
@@ -70,7 +70,7 @@ def _plain_ratio(node: Expr) -> tuple[str, str] | None:
 
 def _written_ratios(expression: Expr, inputs: dict[str, Variable]) -> Iterator[tuple[str, str]]:
     """Inputs that divide each other in one product, if they stand alone in it or may be of one kind."""
-    for node in walk(expression):
+    for node in sorted(walk(expression), key=size):
         powers = _input_powers(node, inputs) if isinstance(node, Product) else {}
         for top, bottom in permutations(powers, 2):
             if powers[top] > 0 > powers[bottom]:
@@ -149,7 +149,8 @@ def _region(variables: Sequence[Variable], dataset: Dataset) -> Region:
     inverse = np.tril(np.linalg.inv(np.linalg.cholesky(correlation)))
     # Short numbers, the same on any machine; the distances below come from them as rounded.
     whitening = np.vectorize(lambda weight: float(f"{weight:.6g}"))(inverse.round(9) / deviations)
-    distances = np.linalg.norm(whitening @ points, axis=0)
+    scores = whitening @ points
+    distances = np.sqrt(np.einsum("ij,ij->j", scores, scores))
     sparse, limit = np.ceil(np.quantile(distances, [0.95, 1]) * 1000 + 0.01) / 1000
     rows = tuple(tuple(row[: index + 1]) for index, row in enumerate(whitening.tolist()))
     return Region(coordinates, tuple(centre.tolist()), rows, float(sparse), float(limit))

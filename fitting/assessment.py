@@ -1,5 +1,6 @@
 """All the evidence on one formula."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,8 @@ from eqsmith.data.study import Study
 from eqsmith.fitting.applicability import with_applicability
 from eqsmith.fitting.contradictions import contradictions
 from eqsmith.fitting.design import by_input, design_values
-from eqsmith.fitting.folds import other_splits
+from eqsmith.fitting.folds import RANDOM_FOLDS, other_splits
+from eqsmith.fitting.independent import NO_PREDICTION, independent_notes
 from eqsmith.fitting.statistics import percent_errors, score
 from eqsmith.fitting.trends import biases, trends
 from eqsmith.fitting.uncertainty import doubt, prediction_interval
@@ -22,8 +24,6 @@ from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.insight import Origin
 from eqsmith.formulas.proofs import BOXES, prove_all
 from eqsmith.formulas.record import Assessment, Note
-
-NOT_FITTED = ("typed", "published")  # origins whose error on the table is their honest one
 
 
 def check_options(dataset: Dataset, study: Study) -> tuple[Note, ...]:
@@ -46,7 +46,7 @@ def assess(
 ) -> Assessment:
     """The evidence. A fitted formula gets an interval and design values only from `held_out` predictions."""
     predicted = formula.evaluate(dataset.columns)
-    unseen = predicted if held_out is None and origin.engine in NOT_FITTED else held_out
+    unseen = predicted if held_out is None and not origin.was_fitted else held_out
     headline = predicted if held_out is None else held_out
     dimensions = _dimensions(formula)
     formula = replace(
@@ -73,11 +73,29 @@ def assess(
     )
 
 
-def unpredicted(dataset: Dataset, predicted: Floats) -> tuple[Note, ...]:
-    """Names the rows that a formula, or the formula of their fold, is undefined for."""
+def score_notes(
+    entry: Assessment,
+    dataset: Dataset,
+    predicted: Floats,
+    independent: Dataset | None,
+    other_scores: Mapping[str, Statistics] | None = None,
+) -> tuple[Note, ...]:
+    """What to know about the scores of the formula that is shown. `predicted` gave its headline error."""
     rows = dataset.rows[~np.isfinite(predicted)]
-    message = "There is no prediction for {count} ({rows}). Each counts as an error of 100%."
-    return (rows_note("undefined", message, rows),) if len(rows) else ()
+    notes = [rows_note("undefined", NO_PREDICTION, rows)] if len(rows) else []
+    if independent:
+        notes += independent_notes(independent, dataset, entry.formula)
+    if dataset.by_study and entry.held_out and (random := (other_scores or {}).get(RANDOM_FOLDS)):
+        notes.append(_gap(entry.held_out, random))
+    return tuple(notes)
+
+
+def _gap(by_study: Statistics, random: Statistics) -> Note:
+    name, style = ("rmse", "{:.4g}") if by_study.mape is None else ("mape", "{:.1f}%")
+    unseen, mixed = (getattr(statistics, name) or 0.0 for statistics in (by_study, random))
+    meaning = "Sharing studies between folds flatters the formula" if mixed < unseen else "They do not flatter it here"
+    figures = f"{name.upper()} is {style.format(unseen)} on unseen studies and {style.format(mixed)} with random folds"
+    return Note("gap", f"{figures}. {meaning}; quote the first.")
 
 
 def _to_prove(formula: Formula, dataset: Dataset) -> Formula:

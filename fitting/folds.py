@@ -5,10 +5,12 @@ import heapq
 import numpy as np
 
 from eqsmith.data.dataset import Dataset, Ints
+from eqsmith.data.grouping import codes_of
 from eqsmith.data.study import Study
 from eqsmith.formulas.errors import InputError
 
 FOLDS = 5
+RANDOM_FOLDS = "Random folds"
 
 
 def main_folds(dataset: Dataset, seed: int) -> Ints:
@@ -20,13 +22,14 @@ def other_splits(dataset: Dataset, study: Study) -> dict[str, list[Ints]]:
     """The test positions of each further split that was asked for, by label."""
     if not study.split:
         return {}
-    specimens = _specimens(dataset)
+    # No split separates rows with identical inputs.
+    specimens = codes_of([dataset.columns[variable.name] for variable in dataset.inputs], len(dataset))
     sizes = f"{study.repeats} x {study.test_share:.0%} held out"
     splits = {}
     for kind in study.split:
         random = np.random.default_rng(study.seed)
         if kind == "random":
-            splits["Random folds"] = _positions(_deal(specimens, random))
+            splits[RANDOM_FOLDS] = _positions(_deal(specimens, random))
         elif kind == "leave-one-study-out":
             if not dataset.by_study:
                 raise InputError("Leave-one-study-out needs five or more studies. Name their column with --group.")
@@ -49,15 +52,6 @@ def _deal(groups: Ints, random: np.random.Generator) -> Ints:
         heapq.heapreplace(loads, (load + count, fold))
         folds[group] = fold
     return folds[codes]
-
-
-def _specimens(dataset: Dataset) -> Ints:
-    """One code for the rows with identical inputs, which no split separates."""
-    codes = np.zeros(len(dataset), dtype=np.int64)
-    for variable in dataset.inputs:
-        levels, level = np.unique(dataset.columns[variable.name], return_inverse=True)
-        codes = np.unique(codes * len(levels) + level, return_inverse=True)[1]
-    return codes
 
 
 def _positions(labels: Ints) -> list[Ints]:

@@ -2,16 +2,12 @@
 
 import numpy as np
 
+from eqsmith.data.scored import has_ratios
 from eqsmith.fitting.normality import normality
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import Statistics
 
 _EDGE = 1e-12  # a test exactly 20% off is within 20%, however the division rounds
-
-
-def has_ratios(y: Floats) -> bool:
-    """Whether test/predicted means anything: not for a target that reaches or crosses zero."""
-    return bool((y > 0).all() or (y < 0).all())
 
 
 def percent_errors(y: Floats, predicted: Floats) -> Floats:
@@ -57,7 +53,7 @@ def score(y: Floats, predicted: Floats, n_inputs: int = 0) -> Statistics:
 def _absolute(y: Floats, predicted: Floats, n_inputs: int) -> dict[str, float]:
     mse = np.mean((y - predicted) ** 2)
     # The mean of equal numbers can be off by rounding, which would pass for a variance.
-    y_variance, variance = (values.var() * (np.ptp(values) > 0) for values in (y, predicted))
+    y_variance, variance = (values.var() if np.ptp(values) else np.float64(0) for values in (y, predicted))
     return {
         "r2": 1 - mse / y_variance,
         "r2_pearson": correlation(y, predicted) ** 2 if y_variance and variance else np.nan,

@@ -5,7 +5,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from eqsmith.data.dataset import Dataset
-from eqsmith.fitting.statistics import correlation, finite_or_none, has_ratios, percent_errors
+from eqsmith.data.scored import has_ratios
+from eqsmith.fitting.statistics import correlation, finite_or_none, percent_errors
 from eqsmith.fitting.uncertainty import standard_error
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import StudyBias, Trend

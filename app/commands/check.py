@@ -38,9 +38,10 @@ def command(
     if as_json:
         for note in result.record.notes:
             typer.echo(f"Note: {one_line(note.message)}", err=True)
-        typer.echo(json.dumps(verdict.as_json(result.record), indent=1))
+        design_asked = bool(options["resistance"] or options["cov"])
+        typer.echo(json.dumps(verdict.as_json(result.record, design_asked=design_asked), indent=1))
     else:
         show(result.record, folder)
-        typer.echo("\n".join(map(one_line, verdict.closing_lines(result.record))))
+        typer.echo("\n".join(verdict.closing_lines(result.record)))
     if strict and verdict.findings(result.record):
         raise typer.Exit(1)

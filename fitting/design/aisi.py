@@ -41,25 +41,28 @@ def aisi_design(
         )
         return replace(design, parameters={"n": n, "C_c": c_c}, notes=(reason,))
 
+    mean = material[0] * fabrication[0] * p_m
     variance = material[1] ** 2 + fabrication[1] ** 2 + correction(n) * v_p**2
+    sigma = math.sqrt(math.log1p(variance))
     values, notes = [], [*sample.notes]
-    for method, (symbol, c_phi, indices) in _METHODS.items():
-        phi = (
-            c_phi * material[0] * fabrication[0] * p_m * math.exp(-indices[connection] * math.sqrt(variance + _V_Q**2))
-        )
+
+    def borne_out(method: str, kind: str, factor: float) -> float:
+        """Add the value as far as the tests bear it out, and return its factor."""
         # The standard names no fractile. This is the one that its own lognormal resistance implies.
-        sigma = math.sqrt(math.log1p(variance))
-        allowed = float(ndtr(np.log(phi / p_m) / sigma + sigma / 2))
-        cut = sample.cut(phi, allowed)
+        allowed = float(ndtr(np.log(factor / p_m) / sigma + sigma / 2))
+        cut = sample.cut(factor, allowed)
         if cut < 1:
-            notes.append(sample.cut_note(f"{method} strength", phi, allowed, cut))
-        if cut and phi:
-            parameters[symbol] = phi * cut
-            values.append(sample.value(method, f"Design strength, {method}", short(phi * cut), allowed))
-            if method == "LRFD":
-                parameters["Omega"] = _OMEGA_TIMES_PHI / (phi * cut)
-                factor = short(1 / parameters["Omega"])
-                values.append(sample.value("ASD", "Allowable strength, ASD", factor, allowed))
+            notes.append(sample.cut_note(f"{method} strength", factor, allowed, cut))
+        if cut * factor:
+            values.append(sample.value(method, f"{kind}, {method}", short(cut * factor), allowed))
+        return cut * factor
+
+    for method, (symbol, c_phi, indices) in _METHODS.items():
+        phi = c_phi * mean * math.exp(-indices[connection] * math.sqrt(variance + _V_Q**2))
+        if phi := borne_out(method, "Design strength", phi):
+            parameters[symbol] = phi
+            if method == "LRFD" and (allowable := borne_out("ASD", "Allowable strength", phi / _OMEGA_TIMES_PHI)):
+                parameters["Omega"] = 1 / allowable
     notes.append(
         f"For a {'connection' if connection else 'member'}, with M_m = {material[0]:g}, V_M = {material[1]:g}, "
         f"F_m = {fabrication[0]:g} and V_F = {fabrication[1]:g}. "

@@ -122,7 +122,8 @@ def en1990_design(sample: Sample, scatter: Mapping[str, float], nominal: Mapping
     if np.ptp(v_rt) > 1e-9:
         notes.append("V_rt and the partial factors vary with the member; those listed are medians over the tests.")
     if nominal:
-        notes.append(f"Mean over nominal: {', '.join(f'{name} {ratio:g}' for name, ratio in nominal.items())}.")
+        ratios = ", ".join(f"{name} {ratio:g}" for name, ratio in nominal.items())
+        notes.append(f"Mean over nominal: {ratios}. The means, too, must be inside the tested ranges.")
     return Design(
         standard=STANDARD, parameters=parameters, enter=enter, steps=steps, values=tuple(values), notes=tuple(notes)
     )

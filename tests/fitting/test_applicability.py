@@ -41,7 +41,9 @@ def test_every_test_is_in_range(shared):
         formula, dataset = applied(f"{first}/{second}", frame, target=frame.columns[-1])
         assert in_range(formula, dataset.columns).all(), path.name
         for region in formula.regions:
-            assert 0.03 < np.mean(region.distance(dataset.columns) > region.sparse) < 0.06
+            distances = region.distance(dataset.columns)
+            assert np.mean(distances > region.sparse) < 0.06
+            assert np.mean(distances > region.sparse - 0.002) >= 0.05  # specimens of one size tie
 
 
 def random_frame(count):

@@ -64,7 +64,9 @@ def test_the_confidence_range_holds_the_true_error_nine_times_in_ten():
 def test_a_trend_is_spearmans_and_the_bias_of_laboratories_is_none():
     dataset = laboratories(0, law=lambda x, w: x**1.4)
     trend = trends(dataset, dataset.columns["x"])[0]
-    assert trend.correlation == pytest.approx(stats.spearmanr(dataset.columns["x"], dataset.y / dataset.columns["x"])[0])
+    assert trend.correlation == pytest.approx(
+        stats.spearmanr(dataset.columns["x"], dataset.y / dataset.columns["x"])[0]
+    )
     assert trend.significant
     alarms = [any(x.significant for x in trends(data, data.columns["x"])) for data in map(laboratories, range(200))]
     assert np.mean(alarms) < 0.1

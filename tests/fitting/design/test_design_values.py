@@ -46,7 +46,16 @@ def normal(deviation, n=1000):
 
 @pytest.mark.parametrize(
     ("n", "k_n", "k_dn"),
-    [(4, 2.63, 11.4), (5, 2.33, 7.85), (6, 2.18, 6.36), (8, 2, 5.07), (10, 1.92, 4.51), (20, 1.76, 3.64), (30, 1.73, 3.44), (100, 1.64, 3.04)],
+    [
+        (4, 2.63, 11.4),
+        (5, 2.33, 7.85),
+        (6, 2.18, 6.36),
+        (8, 2, 5.07),
+        (10, 1.92, 4.51),
+        (20, 1.76, 3.64),
+        (30, 1.73, 3.44),
+        (100, 1.64, 3.04),
+    ],
 )
 def test_tables_d1_and_d2(n, k_n, k_dn):
     assert CHARACTERISTIC.k(n) == pytest.approx(k_n, abs=0.015)
@@ -64,7 +73,13 @@ def test_worked_case_with_the_standards_own_slope(n, r_k, r_d):
 def test_worked_case_as_shown_takes_the_smaller_b():
     entry = checked()
     smaller = math.exp(-0.00882081)  # the mean of Delta
-    expected = {"b": 1.08702 * smaller, "V_rt": V_RT, "k_dn": 4.50653, "gamma_M": 1.20918, "gamma_M*": 1.34796 / smaller}
+    expected = {
+        "b": 1.08702 * smaller,
+        "V_rt": V_RT,
+        "k_dn": 4.50653,
+        "gamma_M": 1.20918,
+        "gamma_M*": 1.34796 / smaller,
+    }
     assert {name: entry.designs[0].parameters[name] for name in expected} == pytest.approx(expected, rel=1e-5)
     assert shown_values(entry, 0, fc=30, w=3, d=12) == pytest.approx([0.897047 * smaller, 0.741862 * smaller], rel=1e-5)
     assert entry.designs[0].enter == {"fc": "mean", "w": "mean", "d": "mean"}
@@ -160,6 +175,14 @@ def test_a_value_that_the_tests_refute_is_lowered_whatever_the_scatter(scatter):
     assert any("design resistance" in note and "multiplied by" in note for note in entry.designs[0].notes)
 
 
+def test_each_aisi_value_is_held_to_its_own_share():
+    design = checked(table=with_weak_tests(-0.8), **STEEL).designs[1]
+    lrfd, asd, _ = design.values
+    assert asd.share_allowed < 0.001 < 0.05 < lrfd.share_allowed
+    assert asd.share_below == 0
+    assert 1 / design.parameters["Omega"] < math.exp(-0.8) < design.parameters["phi"] / 1.6
+
+
 def test_a_value_far_above_some_tests_is_withheld():
     (design,) = checked(table=with_weak_tests(-2.5)).designs
     assert [value.name for value in design.values] == ["V_k"]
@@ -180,7 +203,10 @@ def test_large_specimens_do_not_rule_b(shared):
     *exponents, constant = np.linalg.lstsq(logs, np.log(frame["V"]))[0]
     text = f"{math.exp(constant)}*" + "*".join(f"{name}^({k})" for name, k in zip(names, exponents, strict=True))
     (design,) = checked(text, frame, cov=dict.fromkeys(names, 0)).designs
-    assert "slope, 1.25" in design.notes[0]
+    predicted = np.exp(logs.to_numpy() @ [*exponents, constant])
+    slope = frame["V"] @ predicted / (predicted @ predicted)
+    assert slope > 1.2
+    assert f"slope, {slope:.3f}" in design.notes[0]
     assert design.parameters["b"] == pytest.approx(1)
     for value in design.values:
         assert stats.binomtest(round(value.share_below * 711), 711, value.share_allowed, "greater").pvalue > 0.05
