@@ -80,25 +80,25 @@ def fit_surface(task: Task, reference: Template, starts: int) -> Candidate | Non
     usable = ~np.ma.getmaskarray(surface).ravel()
     columns = {name: column[usable] for name, column in columns.items()}
 
-    # One factor carries the peak of the surface, and the other peaks at 1.
+    # One factor peaks at 1. The other, fitted last, makes up the peak of the surface.
+    factors = (first, second)
     carrier = 0 if first.forms[0].own_scale or not second.forms[0].own_scale else 1
-    parts, constants, scale = [], dict(reference.constants), 1.0
-    for axis, factor in enumerate((first, second)):
-        peak = surface.max() ** (1 / study.separable_power) if axis == carrier else 1.0
+    fits, scale = {}, 1.0
+    for axis in (1 - carrier, carrier):
+        peak = scale * surface.max() ** (1 / study.separable_power) if axis == carrier else 1.0
         curves = (peak * surface / surface.max(axis=axis, keepdims=True)).compressed()
-        fitted = _best_form(factor.forms, columns, curves, task, starts)
+        fitted = _best_form(factors[axis].forms, columns, curves, task, starts)
         if fitted is None:
             return None
-        parts.append(fitted[0].expression)
-        constants |= fitted[0].constants
-        scale *= fitted[1] ** study.separable_power
+        fits[axis], scale = fitted
 
-    both = times(*parts)
+    constants = {**reference.constants, **fits[0].constants, **fits[1].constants}
+    both = times(fits[0].expression, fits[1].expression)
     shape = both if study.separable_power == 1 else both**study.separable_power
     leading: Expr = reference.expression
-    if not (first.forms[0].own_scale and second.forms[0].own_scale):
+    if not factors[carrier].forms[0].own_scale:
         name = unused_name("a", {*reserved_names(dataset), *constants})
-        constants = {name: Constant(scale), **constants}
+        constants = {name: Constant(scale**study.separable_power), **constants}
         leading = times(Var(name), leading)
     whole = Template(times(leading, shape), constants)
     return whole.candidate({name: constant.value for name, constant in constants.items()})
