@@ -30,6 +30,7 @@ from eqsmith.formulas.quantities import Feature, Lookup
 
 # In digits: what fits a line of a page once numbers stand for the names.
 _LINE = 66
+_LINE_OF_SYMBOLS = 78  # subscripts are narrower than they count
 _VALUE_WIDTH = 5
 _LONGEST_NAME = 24
 # Roots, powers and functions inside each other.
@@ -58,7 +59,7 @@ def split(formula: Formula, *, every: bool = False) -> Factored:
     return Splitter(formula).factored(every=every)
 
 
-def for_print(formula: Formula, line: float = _LINE) -> Factored:
+def for_print(formula: Formula, line: float = _LINE_OF_SYMBOLS) -> Factored:
     """As `split`, but whole if it fits a line in symbols, which are narrower than numbers."""
     factored = split(formula)
     if _depth(formula.expression) <= _DEEPEST and width(formula.expression, symbolic=True) <= line:
@@ -132,9 +133,13 @@ class Splitter:
 
     def _top_named(self, node: Expr) -> Expr:
         """Naming all factors at once numbers them in the order of reading."""
-        if isinstance(node, Neg):
-            return Neg(self._top_named(node.operand))
-        return self._name_children(node, smallest=2) if isinstance(node, Product | Sum) else node
+        if not isinstance(node, Neg | Product | Sum):
+            return node
+        # A lone bracket among constants, as in (a + b)/1000, says more by its terms.
+        varying = [child for child in children(node) if names_in(child)]
+        if len(varying) == 1 and isinstance(varying[0], Neg | Product | Sum):
+            return map_children(node, lambda child: self._top_named(child) if names_in(child) else child)
+        return self._name_children(node, smallest=2)
 
     def _fitted(self, node: Expr) -> Expr:
         if _fits(node):

@@ -21,7 +21,7 @@ from eqsmith.formulas.record import Record
 _LINE = 162  # mm, on A4
 _NAVY = RGBColor(0x1F, 0x38, 0x64)
 _TONES = {"plain": "Normal", "lead-in": "Lead-in", "warning": "Warning", "small": "Small Print"}
-_KEPT_TOGETHER = 20  # a table of no more rows stays on one page
+_KEPT_TOGETHER = 12  # a table of no more rows stays on one page
 
 
 def word_document(record: Record) -> bytes:

@@ -192,7 +192,7 @@ class Layout:
 
 
 def _joined(boxes: Iterable[Box]) -> Box:
-    return row(*[part for box in boxes for part in (COMMA, box)][1:])
+    return row(*[part for box in boxes for part in (COMMA, THIN, box)][2:])
 
 
 def _bracketed(box: Box) -> Box:

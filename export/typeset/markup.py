@@ -3,10 +3,10 @@
 from html import escape
 
 from eqsmith.export.typeset.layout import (
-    COMMA,
     EQUALS,
     MINUS,
     SLASH,
+    THIN,
     Atom,
     Box,
     Fence,
@@ -18,6 +18,9 @@ from eqsmith.export.typeset.layout import (
 )
 
 _OMML = "http://schemas.openxmlformats.org/officeDocument/2006/math"
+_WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+# Without it, Word sets upright words in the paragraph's font.
+_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
 
 
 def to_mathml(box: Box, *, block: bool = False) -> str:
@@ -26,7 +29,7 @@ def to_mathml(box: Box, *, block: bool = False) -> str:
 
 
 def to_omml(box: Box) -> str:
-    return f'<m:oMath xmlns:m="{_OMML}">{_omml(box)}</m:oMath>'
+    return f'<m:oMath xmlns:m="{_OMML}" xmlns:w="{_WORD}">{_omml(box)}</m:oMath>'
 
 
 def _mathml(box: Box) -> str:
@@ -43,7 +46,7 @@ def _mathml(box: Box) -> str:
         case Row(items):
             # A browser would space the sign in "= -2" as it does a subtraction.
             parts = (
-                '<mo form="prefix">−</mo>' if item == MINUS and before in (EQUALS, COMMA) else _mathml(item)
+                '<mo form="prefix">−</mo>' if item == MINUS and before in (EQUALS, THIN) else _mathml(item)
                 for before, item in zip((None, *items), items, strict=False)
             )
             return f"<mrow>{''.join(parts)}</mrow>"
@@ -66,7 +69,7 @@ def _omml(box: Box) -> str:
             # "nor" marks plain text, in which Word reads no character as an operator.
             style = {"word": "<m:nor/>", "function": '<m:sty m:val="p"/>'}.get(kind, "<m:lit/>" * (box == SLASH))
             properties = f"<m:rPr>{style}</m:rPr>" if style else ""
-            return f'<m:r>{properties}<m:t xml:space="preserve">{escape(text)}</m:t></m:r>'
+            return f'<m:r>{properties}{_FONT}<m:t xml:space="preserve">{escape(text)}</m:t></m:r>'
         case Row(items):
             return "".join(map(_omml, items))
         case Fraction(top, bottom):

@@ -15,7 +15,7 @@ from eqsmith.export.typeset import Layout, symbols
 from eqsmith.export.typeset.latex import MathText
 from eqsmith.formulas.formula import Formula
 
-_MOST_EQUATIONS = 10
+_MOST_EQUATIONS = 16
 _SHARPNESS = 2.5  # pixels of the picture to one of the screen
 _DPI = 96 * _SHARPNESS
 _GAP = round(12 * _SHARPNESS)

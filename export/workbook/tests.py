@@ -66,7 +66,7 @@ class _Tests(Sheet):
             **self._errors(result),
         }
         for key in live:
-            self._add_column(key, live[key][0])
+            self._add_column(key, live[key][0], 15)
         if (held_out := tests.held_out.get(self.record.size)) is not None:
             self._data("the held out", titled("Held-out prediction", target.unit), held_out, num_format=result)
         if tests.folds is not None:

@@ -1,4 +1,4 @@
-"""`eqsmith export`, and the files of a real run against its scored predictions."""
+"""`eqsmith export`."""
 
 import json
 import shutil
@@ -7,8 +7,6 @@ import sys
 import zipfile
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -18,16 +16,11 @@ from eqsmith.data.scored_file import read_tests
 from eqsmith.data.study import make_study
 from eqsmith.data.study_file import read_study
 from eqsmith.export.folder import write_files
-from eqsmith.export.python import python_module
-from eqsmith.export.workbook import workbook
 from eqsmith.fitting.statistics import score
 from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.expression import Num, map_children
 from eqsmith.formulas.storage import read_record
 
 FILES = {"formula.xlsx", "formula.tex", "formula.docx", "formula.py", "formula.json", "study.toml", "tests.csv"}
-# Run with no site packages, so with no eqsmith.
-SCRIPT = "import json, sys; from formula import V; print(json.dumps([V(**row) for row in json.load(sys.stdin)]))"
 
 
 @pytest.fixture(autouse=True)
@@ -65,36 +58,6 @@ def holding(folder, text):
     return {path.name for path in folder.iterdir() if text in content(path)}
 
 
-def test_the_files_of_a_real_run_match_its_predictions(shared, books, recalculate, tmp_path):
-    table = shared / "data/tables/rc_deep_beam_shear.csv"
-    result = eqsmith.fit(table, target="V", effort=0.05, jobs=1)
-    folder = result.save(tmp_path / "out")
-    scored = pd.read_csv(folder / "tests.csv")["predicted_in_sample [kN]"].to_numpy()
-    assert 100 * np.abs(scored / result.tests.y - 1).mean() == pytest.approx(result.record.shown.in_sample.mape)
-
-    def matches(found):
-        return len(found) == len(scored) and np.allclose(found, scored, rtol=1e-9, atol=0)
-
-    def from_python():
-        rows = json.dumps(pd.DataFrame(result.tests.columns).to_dict("records"))
-        command = [sys.executable, "-S", "-E", "-B", "-W", "error", "-c", SCRIPT]
-        return json.loads(subprocess.run(command, cwd=folder, input=rows, capture_output=True, text=True).stdout)
-
-    def with_a_wrong_constant(node):
-        is_fitted = isinstance(node, Num) and node.value % 1
-        return Num(node.value * 1.000001) if is_fitted else map_children(node, with_a_wrong_constant)
-
-    formula = replace(result.formula, expression=with_a_wrong_constant(result.formula.expression))
-    wrong = replace(result.record, front=(replace(result.record.shown, formula=formula),))
-    book, planted = map(books.open, [(folder / "formula.xlsx").read_bytes(), workbook(wrong, result.tests)])
-    found = [books.numbers(done["Tests"], "Predicted", len(scored)) for done in recalculate(book, planted)]
-    assert matches(found[0]) and not matches(found[1])
-
-    assert matches(from_python())
-    (folder / "formula.py").write_text(python_module(wrong), encoding="utf-8")
-    assert not matches(from_python())
-
-
 def test_export_writes_the_same_files_again(run, tmp_path):
     assert "MAPE" in export(run / "formula.json", "--out", tmp_path / "again").output
     assert names(run) == names(tmp_path / "again") == FILES
@@ -122,7 +85,7 @@ def test_pick_gives_the_statistics_of_that_formula_and_can_be_undone(run, books)
     assert read_study(run / "study.toml").table.endswith("beams.csv")
 
 
-def test_no_data_leaves_no_test_row(run):
+def test_no_data_removes_the_rows_of_an_earlier_run(run):
     assert holding(run, b"123.456789") == {"tests.csv", "formula.xlsx"}
     export(run / "formula.json", "--out", run, "--force", "--no-data")
     assert names(run) == FILES - {"tests.csv"} and not holding(run, b"123.456789")

@@ -28,6 +28,7 @@ def latex(text, numbers=None):
         *[("rho_l", ("ρ", "l")), ("fc", ("f", "c")), ("fyv", ("f", "yv")), ("lambda", ("λ",)), ("Pu", ("P", "u"))],
         *[("u0", ("u", "0")), ("rho1", ("ρ", "1")), ("rhov", ("ρ", "v")), ("fc_cyl", ("f", "c,cyl"))],
         *[("V_delta", ("V", "δ")), ("deff", ("d", "eff")), ("f'c", ("f", "c", "′")), ("pi", ("p", "i"))],
+        ("gamma_M*", ("γ", "M", "*")),
         *[(word, (word,)) for word in ("age", "slag", "cement", "fly_ash", "_x", "rho_", "EI", "rho_%")],
     ],
 )
@@ -100,6 +101,12 @@ def test_factors_give_the_same_value_to_the_last_bit(every, random_formula, form
         assert all(size(step.expression) < 60 for step in factored.steps)
         broken += bool(factored.factors)
     assert broken > 30
+
+
+def test_factors_are_numbered_as_they_are_read(formula_of):
+    formula = formula_of("a*d^0.8*(5.56 + sqrt(a*fc))*(0.00033 - 0.019/(a*fc))", a=None, d=None, fc=None)
+    assert str(split(formula).expression) == "a*k_1*k_2*k_3"
+    assert str(split(formula_of("(a*d + 2*d)/1000", a=None, d=None), every=True).expression) == "(T_1 + T_2)/1000"
 
 
 def test_a_short_formula_stays_whole_in_print_and_factors_take_new_names(formula_of):
