@@ -110,15 +110,15 @@ def typed_formula(text: str, dataset: Dataset) -> Formula:
     off = _times_off(formula, dataset)
     if 1 / FAR_OFF <= off <= FAR_OFF:
         return formula
-    size = f"{max(off, 1 / off):,.0f} times too {'large' if off > 1 else 'small'}"
+    times = max(off, 1 / off)
+    size = f"{times:{',.0f' if times < 1e7 else '.3g'}} times too {'large' if off > 1 else 'small'}"
     if formula.consistent:
         cause = _converted_twice(dataset)
     else:
-        factor = 1000 ** max(1, round(np.log10(max(off, 1 / off)) / 3))
-        cause = (
-            f"It was evaluated on the numbers as they stand in the table, because {dimension_fault(formula)}. "
-            f"It may lack a unit factor such as {'/' if off > 1 else '*'}{factor}, or a column may need --unit."
-        )
+        cause = f"It was evaluated on the numbers as they stand in the table, because {dimension_fault(formula)}."
+        if times < 1e10:
+            factor = f"{'/' if off > 1 else '*'}{1000 ** max(1, round(np.log10(times) / 3))}"
+            cause += f" It may lack a unit factor such as {factor}, or a column may need --unit."
     raise InputError(f"The formula '{text}' is about {size} for the tests of {dataset.target.name}. {cause}")
 
 

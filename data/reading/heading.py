@@ -15,6 +15,8 @@ from eqsmith.formulas.units import PURE, factors, is_known
 
 _DEEPEST = 12  # rows of a heading
 _LONGEST_LABEL = 60
+_BRACKETED = re.compile(r"\[[^]]*\]|\([^\d)][^)]*\)")
+_ALSO_SYMBOLS = ("tf", "ft", "dm", "kp", "Nm", "Pa", "bar", "min", "ms", "hr")
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,17 @@ def is_row_of_units(grid: Grid, position: int, numeric: Flags) -> bool:
     row = [cell.strip() for cell in cells_of(grid, position)]
     if re.search(r":\s*\w|\w\s+\w+\s+\w", next(filter(None, row), "")):
         return False  # a remark such as "Units: mm, MPa, kN", cut up at its commas
-    cells = [cell for cell, wanted in zip(row, numeric, strict=True) if wanted and cell]
-    bracketed = [cell for cell in cells if re.fullmatch(r"\[[^]]*\]|\([^\d)][^)]*\)", cell)]
-    units = [cell for cell in cells if cell in bracketed or (is_known(stated_unit(cell)) and cell != "1")]
-    # A row such as d, h, s is one of symbols, and a row of dashes is a test with no values.
-    telling = [cell for cell in units if cell in bracketed or len(cell.strip("-")) > 1 or cell in ("m", "N", "%")]
-    only_dashes = set(cells) == {PURE} and set(row) <= {PURE, ""}
-    return only_dashes or (bool(telling) and len(units) >= 0.6 * len(cells))
+    given = [cell for cell, wanted in zip(row, numeric, strict=True) if wanted and cell]
+    if not (cells := [cell for cell in given if stated_unit(cell) != PURE or cell == "1"]):
+        # Dashes beside a name are a test with no values.
+        return bool(given) and (set(row) <= {PURE, ""} or all(map(_BRACKETED.fullmatch, given)))
+    known = [cell for cell in cells if is_known(stated_unit(cell)) and cell != "1"]
+    sure = [cell for cell in known if cell not in _ALSO_SYMBOLS and (len(cell) > 1 or not cell.isalpha())]
+    return (
+        len(sure) >= 0.3 * len(cells)
+        or sum(bool(_BRACKETED.fullmatch(cell)) for cell in cells) >= 0.6 * len(cells)
+        or (len(known) == len(cells) and bool({"m", "N", "ft"} & set(cells)) and not {"d", "h", "L"} & set(cells))
+    )
 
 
 def find_heading(grid: Grid, first: int, live: Flags, numeric: Flags, header: int | None) -> Heading:
@@ -113,7 +119,7 @@ def _header_among(grid: Grid, rows: list[int], cover: dict[int, int], live: Flag
 
 
 def headers_of(grid: Grid, heading: Heading) -> list[str]:
-    """Each column's header; where it has none, the words next to it in the heading."""
+    """Each column's header; where it has none, or only a unit, the words next to it in the heading."""
     if heading.header is None:
         return [""] * len(grid.columns)
     headers = _spread(grid, heading.header)
@@ -121,8 +127,8 @@ def headers_of(grid: Grid, heading: Heading) -> list[str]:
         cells = cells_of(grid, row)
         is_title = sum(map(bool, cells)) == 1 and cells[0] and len(cells[0].split()) > 2
         for column, cell in enumerate(cells):
-            if not headers[column].strip() and _is_label(cell) and not is_title:
-                headers[column] = cell
+            if not split_header(headers[column])[0] and _is_label(cell) and not is_title:
+                headers[column] = f"{cell} {headers[column]}" if headers[column].strip() else cell
     return [header if header.strip() else "" for header in headers]
 
 

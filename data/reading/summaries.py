@@ -64,7 +64,8 @@ def summary_rows(columns: list[Cells], numeric: Flags, body: Flags) -> Flags:
     summary = _captioned(columns, numeric, captions, body & ~captioned) | _subtotals(measured, mentioning, ordinary)
     # Among tests that all have a name, rows with none may be the means of their blocks.
     nameless = ordinary & (texts == 0)
-    if 0 < nameless.sum() < 0.4 * body.sum():
+    nameless &= nameless.sum() < 0.4 * body.sum()
+    if nameless.any():
         bare = _subtotals(measured, nameless, ordinary & ~nameless)
         summary |= bare & (bare.sum() > nameless.sum() / 2)
     if summary.any():
@@ -74,7 +75,7 @@ def summary_rows(columns: list[Cells], numeric: Flags, body: Flags) -> Flags:
             summary[1:] |= summary[:-1] & near[1:]
             summary[:-1] |= summary[1:] & (near & captioned)[:-1]
     rest = np.flatnonzero(body & ~summary)
-    summary[rest[_closing_statistics(measured, rest) :]] = True
+    summary[rest[_closing_statistics(measured, rest, nameless) :]] = True
     return summary
 
 
@@ -122,33 +123,36 @@ def _agrees(shown: float, exact: Any) -> Any:
     return np.abs(shown - exact) <= min(0.51 * 10.0**-decimals, 0.01 * abs(shown)) + 1e-9 * abs(shown)
 
 
-def _closing_statistics(columns: list[Floats], rows: Ints) -> int:
+def _closing_statistics(columns: list[Floats], rows: Ints, suspects: Flags) -> int:
     """Where a closing run of statistics begins, whatever its labels; the number of rows if there is none."""
     with np.errstate(all="ignore"):
         for start in range(max(_LEAST_TESTS, len(rows) - _TAIL), len(rows)):
             tests, row, following = rows[:start], rows[start], rows[start + 1 : start + 2]
-            if _is_statistic(columns, row, tests, _AVERAGES):
+            # A spreadsheet's mean may leave out some cells, so a suspect row need not agree in every column.
+            if _is_statistic(columns, row, tests, _AVERAGES, slips=min(2, len(columns) // 4) * suspects[row]):
                 return start
             # A real member may be the smallest or the largest, so an extreme needs a second statistic.
             if _is_statistic(columns, row, tests, _EXTREMES) and any(
-                _is_statistic(columns, later, tests, kinds) for later in following for kinds in (_EXTREMES, _AVERAGES)
+                _is_statistic(columns, later, np.append(tests, row) if kinds is _EXTREMES else tests, kinds)
+                for later in following
+                for kinds in (_EXTREMES, _AVERAGES)
             ):
                 return start
     return len(rows)
 
 
-def _is_statistic(columns: list[Floats], row: int, tests: Ints, statistics: Statistics) -> bool:
+def _is_statistic(columns: list[Floats], row: int, tests: Ints, statistics: Statistics, slips: int = 0) -> bool:
     given = [numbers for numbers in columns if not np.isnan(numbers[row])]
-    agreeing, twins, varied, new = list(statistics), tests, 0, 0
+    misses, twins, telling = dict.fromkeys(statistics, 0), tests, 0
     for numbers in reversed(given):
-        values = numbers[tests]
+        values, own = numbers[tests], numbers[row]
         values = values[~np.isnan(values)]
-        if len(values) and values.min() < values.max():
-            if not (agreeing := [function for function in agreeing if _agrees(numbers[row], function(values))]):
+        if len(values) and (low := values.min()) < (high := values.max()):
+            misses = {function: count + (not _agrees(own, function(values))) for function, count in misses.items()}
+            if not (misses := {function: count for function, count in misses.items() if count <= slips}):
                 return False
-            varied, new = varied + 1, new + (numbers[row] not in values)
-        twins = twins[numbers[twins] == numbers[row]]
-    if statistics is _EXTREMES:
-        return varied >= 3 and not len(twins)
-    # The middle member of an even series has the mean of each input, but those are values that occur.
-    return new >= 2 or (bool(new) and len(given) <= len(columns) / 2) or (varied >= 4 and not len(twins))
+            # The middle member of an even series has the mean of each input.
+            telling += not np.isclose(own, (low + high) / 2, rtol=1e-9, atol=0)
+        twins = twins[numbers[twins] == own]
+    least = 3 if statistics is _EXTREMES else 1 if len(given) <= len(columns) / 2 else 2
+    return telling - min(misses.values()) >= least and not len(twins)

@@ -78,7 +78,11 @@ class Table:
 
     def column(self, asked: str, role: str = "the request") -> Column:
         """The column with this name, header or description."""
-        described = [column for column in self.columns if column.description.casefold() == asked.strip().casefold()]
+        wanted = asked.strip().casefold()
+        # A header may begin in the row above, as "Failure" over "load" does.
+        described = [
+            c for c in self.columns if wanted in (c.description.casefold(), f"{c.description} {c.name}".casefold())
+        ]
         if asked and len(described) == 1 and not candidates(asked, self.columns):
             return described[0]
         return find(asked, self.columns, role)

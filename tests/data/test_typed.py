@@ -42,6 +42,7 @@ def test_without_units_the_numbers_stand(beams, prepared):
     [
         ({"reference": "0.03*fc*b*d/1000"}, r"too small.*/1000 is not needed"),
         ({"reference": "0.17*sqrt(fc)*b*d"}, r"too large.*as they stand.*/1000"),
+        ({"reference": "exp(d/10)"}, r"about [\d.]+e\+\d+ times too large"),
         ({"reference": "d - 500"}, "not positive in rows"),
         ({"reference": "V/2"}, "uses the target"),
         ({"at_most": "0.2*fc*b*d/1000"}, "/1000 is not needed"),

@@ -84,6 +84,7 @@ LAYOUTS = {
     "summary of the target": lambda h, t: [h, *t, ["", "", "", "", "Mean", 180.2], ["", "", "", "", "CoV", 0.61]],
     "summary labelled on the right": lambda h, t: [h, *t, ["", *statistic("", np.mean, t)[1:], "average"]],
     "summary with no label": lambda h, t: [h, *t, statistic("", np.mean, t)],
+    "summary with one stale cell": lambda h, t: [h, *t, [*statistic("", np.mean, t)[:5], 171.3]],
     "extremes with no label": lambda h, t: [h, *t, statistic("", np.min, t), statistic("", np.max, t)],
     "deviation with no label": lambda h, t: [h, *t, [], statistic("", np.std, t), statistic("", np.median, t)],
     "summary in Turkish": lambda h, t: [h, *t, statistic("Ortalama", np.mean, t), statistic("Sapma", np.std, t)],
@@ -192,6 +193,8 @@ def test_a_few_members_are_a_table(count, header, tests, save, read):
 def test_members_that_step_evenly_are_no_summary(save, read):
     rows = [["b", "d"], *([200, depth] for depth in (100, 200, 300, 400, 500, 300))]
     assert len(read(save(rows))) == 6
+    corners = [[b, d, fc] for b in (200, 400) for d in (300, 500) for fc in (20, 40)]
+    assert len(read(save([["b", "d", "fc"], *corners, [300, 400, 30]]))) == 9
 
 
 def test_merged_headers_tell_repeated_names_apart(save, read):
@@ -213,6 +216,23 @@ def test_merged_headers_tell_repeated_names_apart(save, read):
 def test_a_unit_over_a_merged_group_serves_its_columns(tests, save, read):
     rows = [["", "Dimensions (mm)", "", "Concrete (MPa)", "Steel (%)", "Load (kN)"], NAMES, *tests]
     assert [column.unit for column in read(save(rows, ".xlsx", merges=["B1:C1"])).columns] == UNITS
+
+
+def test_symbols_that_are_also_units_are_headers(tests, save, read):
+    table = read(save([WORDS, ["Ref", "tf", "d", "ft", "s", "V"], *tests]))
+    assert [(c.name, c.unit) for c in table.columns] == [(name, "") for name in ("Ref", "tf", "d", "ft", "s", "V")]
+
+
+def test_unknown_units_do_not_hide_a_row_of_units(tests, save, read):
+    units = ["", "mm", "mm", "grade", "per cent", "ton"]
+    assert [column.unit for column in read(save([NAMES, units, *tests])).columns] == units
+
+
+def test_a_header_may_be_wrapped_over_rows(tests, save, read):
+    upper, lower = ["Test", "Width", "Effective", "Concrete", "Steel", "Failure"], ["series", "(mm)", "depth"]
+    table = read(save([upper, [*lower, "strength", "ratio", "load"], *tests]))
+    assert table.column("Width").unit == "mm"
+    assert table.column("failure load") is table.columns[5]
 
 
 def test_a_value_merged_down_holds_for_each_row(header, tests, save, read):
