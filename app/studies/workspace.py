@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +14,7 @@ import eqsmith
 from eqsmith.data.study_file import read_study
 from eqsmith.export.folder import staged
 from eqsmith.fitting.teachers.options import is_installed
+from eqsmith.formulas.record import Record
 from eqsmith.studies.page import Fit, Page
 
 RECIPE_FOLDER = "recipe"
@@ -34,8 +35,11 @@ class Workspace:
         """Put a table where the study files look for it."""
         frame.to_csv(self._recipe(file), index=False, lineterminator="\n")
 
-    def fit(self, file: str, *, full: str = "") -> Fit:
-        """`eqsmith fit` on one of the example's study files. With --full, the file `full` overrides its settings."""
+    def fit(self, file: str, *, full: str = "", pick: Callable[[Record], int] | None = None) -> Fit:
+        """`eqsmith fit` on one of the example's study files.
+
+        With --full, the file `full` overrides its settings. `pick` gives the size of the formula to write.
+        """
         path = self._copy(file)
         changes = tomllib.loads(self._copy(full).read_text(encoding="utf-8")) if full else {}
         study = read_study(path)
@@ -43,6 +47,8 @@ class Workspace:
             self.announce(study.title)
         options = {"teacher": self._installed(study.teacher), **(changes if self.full else {}), **self.options}
         result = eqsmith.fit(path, progress=self.announce is not None, **options)
+        if pick:
+            result = replace(result, record=result.record.pick(pick(result.record)))
         place = path.stem if self.fits else "."
         saved = result.save(self.folder / place, force=True)
         self.fits.append(Fit(result, place, frozenset(figure.stem for figure in saved.glob("figures/*.svg"))))
