@@ -15,7 +15,7 @@ from eqsmith.data.reading import read_table
 from eqsmith.data.scored import ScoredTests
 from eqsmith.data.study import make_study
 from eqsmith.fitting.assessment import assess, check_options, score_notes
-from eqsmith.fitting.comparisons import compare, for_table, is_stored, named_formulas, resolved
+from eqsmith.fitting.comparisons import compare, for_table, is_stored, named_formulas, resolved, scope_notes
 from eqsmith.fitting.independent import read_independent
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.insight import Origin
@@ -48,7 +48,7 @@ def check(
     dataset = prepare(read_table(study.table if is_file else table, study), study, judging=judging)
     judged = for_table(given, dataset)
     independent = read_independent(dataset, study, judged)
-    notes = [*dataset.notes, *check_options(dataset, study)]
+    notes = [*dataset.notes, *check_options(dataset, study), *scope_notes("The formula", given, dataset)]
     comparisons = compare(dataset, study)
 
     origin = Origin(engine="published" if judged.source else "typed")

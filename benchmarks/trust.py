@@ -1,6 +1,6 @@
 """Whether intervals, errors and design values hold up on real tests that a run never saw.
 
-    python benchmarks/trust.py FOLDER [--effort 1] [--outer 5] [--jobs N] [--only coverage]
+    python benchmarks/trust.py FOLDER [--effort 1] [--jobs N] [--only unseen_studies]
 
 FOLDER holds CSV tables whose last column is the target. Those with a `source` column are used.
 The script prints Markdown tables, and exits with 1 if a result is outside what eqsmith promises.
@@ -24,6 +24,7 @@ from eqsmith.formulas.names import name_and_unit
 
 Tables = dict[str, pd.DataFrame]
 SIGNIFICANCE = 0.05
+KINDS = {"k": "Characteristic", "d": "Design", "LRFD": "LRFD", "ASD": "ASD", "LSD": "LSD"}
 # No scatter of the inputs gives the highest values that a user can ask for.
 FACTORS = {"material_mean": 1.0, "material_cov": 0.0, "fabrication_mean": 1.0, "fabrication_cov": 0.0}
 
@@ -40,63 +41,51 @@ def show(header: Sequence[str], rows: Iterator[Sequence[object]]) -> None:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
-def below_design_values(result: eqsmith.Result, frame: pd.DataFrame) -> dict[str, tuple[int, int, float]]:
+def design_counts(result: eqsmith.Result, unseen: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
     """For each kind of value: the tests below it, the tests in range, and the count that it allows."""
     formula = result.formula
-    inside = frame[formula.predict_table(frame)["in_range"].to_numpy()]
+    inside = unseen[formula.predict_table(unseen)["in_range"].to_numpy()]
     columns = {name_and_unit(header)[0]: inside[header].to_numpy(float) for header in inside if header != "source"}
     values = {**formula.values(columns), formula.target.name: formula.evaluate(columns)}
-    counts = {}
     for design in result.record.shown.designs:
         for value in design.values:
             shown = evaluate(value.expression, with_features(values, design.steps))
-            below = int(np.sum(columns[formula.target.name] < shown))
-            counts[value.name.rpartition("_")[2]] = below, len(inside), value.share_allowed * len(inside)
-    return counts
+            below = np.sum(columns[formula.target.name] < shown)
+            yield value.name.rpartition("_")[2], np.array([below, len(inside), value.share_allowed * len(inside)])
 
 
-def coverage(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
-    """Keep a fifth of the studies out of the whole run, in turn, and score them."""
-    shares = []
+def too_many(below: float, tests: float, allowed: float) -> bool:
+    return bool(tests and binom.sf(round(below) - 1, round(tests), allowed / tests) < SIGNIFICANCE)
+
+
+def unseen_studies(tables: Tables, settings: dict[str, Any]) -> bool:
+    """Keep each fifth of the studies out of a whole run, and score its interval and design values on them."""
+    shares, refuted, own = [], [], []
 
     def rows() -> Iterator[Sequence[object]]:
         for name, frame in tables.items():
-            covered, tallies = [], {"k": np.zeros(3), "d": np.zeros(3)}
-            for kept, held in list(GroupKFold(5).split(frame, groups=frame["source"]))[:outer]:
+            covered, tallies = [], {kind: np.zeros(3) for kind in KINDS}
+            for kept, held in GroupKFold(5).split(frame, groups=frame["source"]):
                 result, unseen = fit(frame.iloc[kept], settings), frame.iloc[held]
                 band, tests = result.formula.predict_table(unseen), unseen.iloc[:, -1].to_numpy()
                 covered += list((band["lower"].to_numpy() <= tests) & (tests <= band["upper"].to_numpy()))
-                counts = below_design_values(result, unseen)
-                tallies = {kind: tally + counts.get(kind, (0, 0, 0)) for kind, tally in tallies.items()}
+                for kind, counts in design_counts(result, unseen):
+                    tallies[kind] += counts
+                for value in (value for design in result.record.shown.designs for value in design.values):
+                    own.append(too_many(value.share_below * len(kept), len(kept), value.share_allowed * len(kept)))
             shares.append(np.mean(covered))
-            below = [f"{tally[0]:.0f} of {tally[1]:.0f}" for tally in tallies.values()]
-            yield name, len(covered), f"{shares[-1]:.1%}", *below
-        yield "Average", "", f"{np.mean(shares):.1%}", "", ""
+            refuted.extend(too_many(*tally) for tally in tallies.values())
+            cells = [f"{tally[0]:.0f} ({tally[2]:.1f}){'*' * too_many(*tally)}" for tally in tallies.values()]
+            yield name, len(covered), f"{shares[-1]:.1%}", f"{tallies['k'][1]:.0f}", *cells
+        yield "Average", "", f"{np.mean(shares):.1%}", "", *[""] * len(KINDS)
 
-    show(("Table", "Tests kept out", "Inside the 90% interval", "Below characteristic", "Below design"), rows())
-    return bool(0.85 <= np.mean(shares) <= 0.95)
-
-
-def design(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
-    """The share of held-out tests below each value that a run shows, and the share that it allows."""
-    passes = []
-
-    def rows() -> Iterator[Sequence[object]]:
-        for name, frame in tables.items():
-            entry, cells = fit(frame, settings).record.shown, dict.fromkeys(("k", "d", "LRFD", "LSD"), "withheld")
-            for value in (value for calibration in entry.designs for value in calibration.values):
-                below = round(value.share_below * len(frame))
-                passes.append(binom.sf(below - 1, len(frame), value.share_allowed) >= SIGNIFICANCE)
-                if (kind := value.name.rpartition("_")[2]) in cells:
-                    cells[kind] = f"{value.share_below:.2%} ({value.share_allowed:.2%})"
-            lowered = sum("multiplied" in note for calibration in entry.designs for note in calibration.notes)
-            yield name, *cells.values(), lowered
-
-    show(("Table", "Characteristic", "Design", "LRFD", "LSD", "Values lowered"), rows())
-    return all(passes)
+    show(("Table", "Tests", "Inside the interval", "In range", *KINDS.values()), rows())
+    print("\nTests in range below each value, with the count that it allows; * marks significantly more.")
+    print(f"Of {len(own)} values shown, the runs' own held-out tests refute {sum(own)}.")
+    return bool(0.85 <= np.mean(shares) <= 0.95) and not any(refuted) and not any(own)
 
 
-def shuffled(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
+def shuffled(tables: Tables, settings: dict[str, Any]) -> bool:
     """With the target shuffled, compare the headline with the geometric mean of the same training rows."""
     passes = []
 
@@ -109,13 +98,14 @@ def shuffled(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
             constant = np.array([np.exp(np.log(y[folds != fold]).mean()) for fold in folds])
             baseline = 100 * np.mean(np.abs(constant / y - 1))
             passes.append(headline >= 0.98 * baseline)  # rounding a constant moves its error a little
-            yield name, f"{headline:.1f}%", f"{baseline:.1f}%", result.formula.size
+            scatter = np.log(y / result.tests.held_out[result.record.size]).std() / np.log(y).std()
+            yield name, f"{headline:.1f}%", f"{baseline:.1f}%", f"{scatter:.3f}", result.formula.size
 
-    show(("Table", "Reported MAPE", "A constant's", "Size chosen"), rows())
+    show(("Table", "Reported MAPE", "A constant's", "Scatter left", "Size chosen"), rows())
     return all(passes)
 
 
-def gap(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
+def gap(tables: Tables, settings: dict[str, Any]) -> bool:
     """How much random folds flatter the procedure. Nothing is promised."""
 
     def rows() -> Iterator[Sequence[object]]:
@@ -129,8 +119,8 @@ def gap(tables: Tables, settings: dict[str, Any], outer: int) -> bool:
     return True
 
 
-MEASUREMENTS: dict[str, Callable[[Tables, dict[str, Any], int], bool]] = {
-    measure.__name__: measure for measure in (coverage, design, shuffled, gap)
+MEASUREMENTS: dict[str, Callable[[Tables, dict[str, Any]], bool]] = {
+    measure.__name__: measure for measure in (unseen_studies, shuffled, gap)
 }
 
 
@@ -139,7 +129,6 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--effort", type=float, default=1.0)
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--outer", type=int, default=5, choices=range(1, 6), help="fifths to keep out in turn")
     parser.add_argument("--only", action="append", choices=MEASUREMENTS)
     arguments = parser.parse_args()
     frames = {path.stem: pd.read_csv(path) for path in sorted(arguments.folder.glob("*.csv"))}
@@ -147,9 +136,7 @@ def main() -> int:
     if not tables:
         parser.error(f"{arguments.folder} has no CSV table with a source column")
     settings = {"effort": arguments.effort, "jobs": arguments.jobs}
-    failed = [
-        name for name in arguments.only or MEASUREMENTS if not MEASUREMENTS[name](tables, settings, arguments.outer)
-    ]
+    failed = [name for name in arguments.only or MEASUREMENTS if not MEASUREMENTS[name](tables, settings)]
     print(f"\nOutside the promise: {', '.join(failed)}." if failed else "\nAll within the promise.")
     return int(bool(failed))
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from eqsmith.data.dataset import Dataset
-from eqsmith.data.reading.table import rows_note
 from eqsmith.data.study import Study
 from eqsmith.fitting.applicability import with_applicability
+from eqsmith.fitting.comparisons import comparison_notes
 from eqsmith.fitting.contradictions import contradictions
 from eqsmith.fitting.design import by_input, design_values
 from eqsmith.fitting.folds import RANDOM_FOLDS, other_splits
-from eqsmith.fitting.independent import NO_PREDICTION, independent_notes
-from eqsmith.fitting.statistics import percent_errors, score
+from eqsmith.fitting.independent import independent_notes
+from eqsmith.fitting.statistics import percent_errors, score, score_on, unpredicted
 from eqsmith.fitting.trends import biases, trends
 from eqsmith.fitting.uncertainty import doubt, prediction_interval
 from eqsmith.formulas.dimensions import dimension_fault, is_consistent
@@ -31,7 +31,7 @@ def check_options(dataset: Dataset, study: Study) -> tuple[Note, ...]:
     by_input(study.cov, dataset, "--cov")
     by_input(study.nominal, dataset, "--nominal")
     other_splits(dataset, replace(study, repeats=1))
-    return contradictions(dataset)
+    return (*contradictions(dataset), *comparison_notes(dataset, study))
 
 
 def assess(
@@ -81,8 +81,7 @@ def score_notes(
     other_scores: Mapping[str, Statistics] | None = None,
 ) -> tuple[Note, ...]:
     """What to know about the scores of the formula that is shown. `predicted` gave its headline error."""
-    rows = dataset.rows[~np.isfinite(predicted)]
-    notes = [rows_note("undefined", NO_PREDICTION, rows)] if len(rows) else []
+    notes = unpredicted(dataset, predicted)
     if independent:
         notes += independent_notes(independent, dataset, entry.formula)
     if dataset.by_study and entry.held_out and (random := (other_scores or {}).get(RANDOM_FOLDS)):
@@ -93,7 +92,7 @@ def score_notes(
 def _gap(by_study: Statistics, random: Statistics) -> Note:
     name, style = ("rmse", "{:.4g}") if by_study.mape is None else ("mape", "{:.1f}%")
     unseen, mixed = (getattr(statistics, name) or 0.0 for statistics in (by_study, random))
-    meaning = "Sharing studies between folds flatters the formula" if mixed < unseen else "They do not flatter it here"
+    meaning = "Random folds mix the studies, which flatters a formula" if mixed < unseen else "Here they gain nothing"
     figures = f"{name.upper()} is {style.format(unseen)} on unseen studies and {style.format(mixed)} with random folds"
     return Note("gap", f"{figures}. {meaning}; quote the first.")
 
@@ -109,10 +108,6 @@ def _to_prove(formula: Formula, dataset: Dataset) -> Formula:
     for feature in reversed(broken):
         expression = substitute(expression, {feature.name: feature.expression})
     return replace(formula, expression=expression, features=tuple(x for x in formula.features if x not in broken))
-
-
-def score_on(formula: Formula, dataset: Dataset) -> Statistics:
-    return score(dataset.y, formula.evaluate(dataset.columns), len(formula.used_inputs))
 
 
 def _with_doubt(

@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from eqsmith.data.dataset import Dataset
-from eqsmith.data.prepare import adopt, typed_formula
+from eqsmith.data.reading.table import rows_note
 from eqsmith.data.study import Study
-from eqsmith.fitting.assessment import score_on
+from eqsmith.data.typed import adopt, typed_formula, units_note
+from eqsmith.fitting.statistics import score_on, unpredicted
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.formula import Formula
-from eqsmith.formulas.record import Comparison
+from eqsmith.formulas.prediction import in_own_unit, in_range, match_inputs
+from eqsmith.formulas.record import Comparison, Note
 
 
 def is_stored(text: str) -> bool:
@@ -39,6 +43,32 @@ def named_formulas(study: Study) -> dict[str, str | Formula]:
             raise InputError(f"--compare has two formulas called '{name}'. Give each its own name.")
         named[name] = resolved(text or name)
     return named
+
+
+def scope_notes(label: str, given: str | Formula, dataset: Dataset) -> list[Note]:
+    """The tests that lie outside the range which a stored or published formula came with."""
+    if isinstance(given, str):
+        return []
+    matched = match_inputs(given, dataset.inputs)
+    columns = {
+        variable.name: in_own_unit(dataset.columns[column.name], column, variable)
+        for variable in given.inputs
+        if (column := matched.get(variable.name)) and not (variable.categories or column.categories)
+    }
+    outside = ~np.broadcast_to(in_range(given, columns), len(dataset))
+    message = f"{label} is scored outside its own range in {{count}} ({{rows}})."
+    return [rows_note("outside_scope", message, dataset.rows[outside])] if outside.any() else []
+
+
+def comparison_notes(dataset: Dataset, study: Study) -> list[Note]:
+    """What would make a comparison unfair: units taken as they stand, and tests that it was not meant for."""
+    notes = []
+    for name, given in named_formulas(study).items():
+        formula = for_table(given, dataset)
+        notes += units_note("The comparison", name, formula) if isinstance(given, str) else []
+        notes += scope_notes(f"The comparison '{name}'", given, dataset)
+        notes += unpredicted(dataset, formula.evaluate(dataset.columns), f"For the comparison '{name}': ")
+    return notes
 
 
 def compare(dataset: Dataset, study: Study) -> tuple[Comparison, ...]:

@@ -10,12 +10,13 @@ from eqsmith.data.prepare import prepare_like
 from eqsmith.data.reading import read_test_table
 from eqsmith.data.reading.table import rows_note
 from eqsmith.data.study import Study
+from eqsmith.fitting.statistics import unpredicted
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.prediction import Flags, in_range
 from eqsmith.formulas.record import Note
 
-NO_PREDICTION = "There is no prediction for {count} ({rows}). Each counts as an error of 100%."
+_LEAD = "In the test table: "
 _DIGITS = 5  # a test that was copied to another table, in other units perhaps, keeps this many
 
 
@@ -35,20 +36,12 @@ def read_independent(dataset: Dataset, study: Study, formula: Formula | None = N
 
 def independent_notes(independent: Dataset, dataset: Dataset, formula: Formula) -> list[Note]:
     inputs = {variable.name: independent.columns[variable.name] for variable in independent.inputs}
-    seen, undefined = _seen(independent, dataset), np.isnan(formula.evaluate(inputs))
     doubts = {
-        "The main table also holds the tests of {count} ({rows}), so their score is not independent.": seen,
+        "The main table also holds {count} ({rows}), so the score is not independent.": _seen(independent, dataset),
         "The score includes {count} outside the main table's tested range ({rows}).": ~in_range(formula, inputs),
-        NO_PREDICTION: undefined,
     }
-    return [
-        *independent.notes,
-        *(
-            rows_note("test_table", f"In the test table: {message}", independent.rows[flagged])
-            for message, flagged in doubts.items()
-            if flagged.any()
-        ),
-    ]
+    named = [rows_note("test_table", _LEAD + text, independent.rows[x]) for text, x in doubts.items() if x.any()]
+    return [*independent.notes, *named, *unpredicted(independent, formula.evaluate(independent.columns), _LEAD)]
 
 
 def _seen(independent: Dataset, dataset: Dataset) -> Flags:

@@ -2,10 +2,14 @@
 
 import numpy as np
 
+from eqsmith.data.dataset import Dataset
+from eqsmith.data.reading.table import rows_note
 from eqsmith.data.scored import has_ratios
 from eqsmith.fitting.normality import normality
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.evidence import Statistics
+from eqsmith.formulas.formula import Formula
+from eqsmith.formulas.record import Note
 
 _EDGE = 1e-12  # a test exactly 20% off is within 20%, however the division rounds
 
@@ -48,6 +52,17 @@ def score(y: Floats, predicted: Floats, n_inputs: int = 0) -> Statistics:
         ks_p, ad_p = normality(errors[np.isfinite(errors)])
     stated = {name: finite_or_none(value) for name, value in figures.items()}
     return Statistics(n=len(y), undefined=int((~defined).sum()), ks_p=ks_p, ad_p=ad_p, **stated)
+
+
+def score_on(formula: Formula, dataset: Dataset) -> Statistics:
+    return score(dataset.y, formula.evaluate(dataset.columns), len(formula.used_inputs))
+
+
+def unpredicted(dataset: Dataset, predicted: Floats, lead: str = "") -> list[Note]:
+    """Names the rows that have no prediction."""
+    rows = dataset.rows[~np.isfinite(predicted)]
+    message = lead + "There is no prediction for {count} ({rows}). Each counts as an error of 100%."
+    return [rows_note("undefined", message, rows)] if len(rows) else []
 
 
 def _absolute(y: Floats, predicted: Floats, n_inputs: int) -> dict[str, float]:

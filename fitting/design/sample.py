@@ -71,7 +71,9 @@ class Sample:
         below = int(np.sum(margins < 1))
         if below <= allowed * len(self) or bdtrc(below - 1, len(self), allowed) >= _SIGNIFICANCE:
             return 1.0
-        cut = math.floor(margins[min(round(allowed * len(self)), below - 1)] * 999.99) / 1000
+        # On average k/(n + 1) of new tests fall below the k-th lowest, whatever their distribution.
+        rank = min(max(1, math.floor(allowed * (len(self) + 1))), below)
+        cut = math.floor(margins[rank - 1] * 999.99) / 1000
         return cut if cut >= _DEEPEST_CUT else 0.0
 
     def cut_note(self, label: str, factors: Floats | float, allowed: float, cut: float) -> str:

@@ -168,6 +168,18 @@ def test_a_published_formula_is_compared_by_name(shared):
     record = eqsmith.check("ec4_rectangular", table, compare=["ec4_rectangular", "AISC=aisc360_rectangular"]).record
     assert [comparison.name for comparison in record.comparisons] == ["ec4_rectangular", "AISC"]
     assert record.comparisons[0].statistics.mape == record.shown.in_sample.mape
+    frame = pd.read_csv(table)
+    slender = frame[["H [mm]", "B [mm]"]].max(axis=1) / frame["t [mm]"] * np.sqrt(frame["fy [MPa]"] / 235) > 52
+    compared, _, own = (note for note in record.notes if note.kind == "outside_scope")
+    assert own.rows == compared.rows
+    assert set(frame.index[slender] + 2) <= set(own.rows) < set(frame.index + 2)
+
+
+def test_a_comparison_is_labelled_if_it_is_not_converted_or_misses_tests(beams):
+    compared = ["Plain=0.03*fc*b*d", "Root=sqrt(fc - 25)*b*d/4000"]
+    notes = eqsmith.check("0.03*fc*b*d", beams, target="V", compare=compared).record.notes
+    assert [note.kind for note in notes] == ["units", "undefined"]
+    assert all("'Root'" in note.message for note in notes)
 
 
 def test_a_formula_fitted_to_the_table_is_labelled_in_sample_and_gets_no_design_value(beams):
