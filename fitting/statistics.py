@@ -45,7 +45,7 @@ def score(y: Floats, predicted: Floats, n_inputs: int = 0) -> Statistics:
         return Statistics(n=0)
     with np.errstate(all="ignore"):
         figures = _absolute(y, np.where(defined, predicted, 0.0), n_inputs)
-        figures["unsafe"] = np.mean(~defined | (predicted - y > _EDGE * np.abs(y)))
+        figures["unsafe"] = float(np.mean(~defined | (predicted - y > _EDGE * np.abs(y))))
         if has_ratios(y):
             figures |= _relative(y, np.where(defined, predicted, np.nan))
         errors = residuals(y, predicted)

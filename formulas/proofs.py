@@ -7,7 +7,7 @@ import numpy as np
 
 from eqsmith.formulas.constraints import Bound, Constraints
 from eqsmith.formulas.evaluator import Floats
-from eqsmith.formulas.evidence import Claim, Proof
+from eqsmith.formulas.evidence import Claim, Outcome, Proof
 from eqsmith.formulas.expression import Expr
 from eqsmith.formulas.formula import Columns, Formula
 from eqsmith.formulas.printer import number_text
@@ -44,6 +44,12 @@ def prove_all(
         prover = _Prover(formula, tests, boxes)
         declared = (*constraints.increasing, *constraints.decreasing)
         return (*prover.required(constraints), *prover.reported(declared))
+
+
+def _told_apart(values: Sequence[float]) -> list[str]:
+    """The numbers to six digits, or as many more as it takes for them to differ."""
+    digits = next((n for n in range(6, 17) if len({f"{value:.{n}g}" for value in values}) == len(values)), 17)
+    return [f"{value:.{digits}g}" for value in values]
 
 
 class _Prover:
@@ -99,7 +105,7 @@ class _Prover:
         hopeless = not claim.is_plain and seems_to_vanish(self.domain, expression)
         verdict = claim.decide(self._budget(_SMALL_SHARE if hopeless else 1.0))
         if verdict.point is not None:
-            value = self._amount(expression, verdict.point)
+            (value,) = self._amounts(self.domain.evaluate(expression, verdict.point))
             message = f"The formula is not positive: it gives {value}{self._place(verdict.point)}."
             return self._refuted("positive", message, verdict.point)
         if self.finite and verdict.least is not None and self.domain.known:
@@ -112,7 +118,7 @@ class _Prover:
         verdict = Sign(self.domain, *(sides if bound.upper else sides[::-1]), tolerant=True).decide(self._budget())
         if verdict.point is None:
             return self._unrefuted(claim, verdict, f"is {claim.replace('_', ' ')} {bound.text}", bound.text)
-        limit, value = (self._amount(side, verdict.point) for side in sides)
+        limit, value = self._amounts(np.hstack([self.domain.evaluate(side, verdict.point) for side in sides]))
         place = self._place(verdict.point, bound.expression)
         passes = "exceeds" if bound.upper else "falls below"
         message = f"The formula {passes} {bound.text}: it gives {value} against {limit}{place}."
@@ -138,8 +144,8 @@ class _Prover:
             verdict = direction.decide(self._budget(1.0 if required else _SMALL_SHARE))
             if verdict.point is not None:
                 start, end = direction.stretch(verdict.point)
-                before, after = (self._amount(self.formula.expression, point) for point in (start, end))
-                first, last = (f"{point[direction.row, 0]:.6g}" for point in (start, end))
+                before, after = self._amounts(self.domain.evaluate(self.formula.expression, np.hstack([start, end])))
+                first, last = _told_apart([start[direction.row, 0], end[direction.row, 0]])
                 message = (
                     f"The formula {wrong} from {before} to {after} as {name} grows from {first} to {last}"
                     f"{self._place(start, without=name)}."
@@ -155,16 +161,16 @@ class _Prover:
             message = f"That the formula {says} was neither proved nor refuted."
         else:
             message = f"That the formula {says} cannot be proved unless it is finite."
-        outcome = "proved" if proved else "undecided"
-        return Proof(claim=claim, outcome=outcome, message=message, subject=subject, required=required)  # type: ignore[arg-type]
+        outcome: Outcome = "proved" if proved else "undecided"
+        return Proof(claim=claim, outcome=outcome, message=message, subject=subject, required=required)
 
     def _refuted(self, claim: Claim, message: str, point: Floats, subject: str = "", required: bool = True) -> Proof:
         inputs = dict(zip(self.domain.names, point[:, 0].tolist(), strict=True))
         return Proof(claim=claim, outcome="refuted", message=message, subject=subject, required=required, point=inputs)
 
-    def _amount(self, expression: Expr, point: Floats) -> str:
+    def _amounts(self, values: Floats) -> list[str]:
         unit = self.formula.target.unit
-        return f"{self.domain.evaluate(expression, point)[0]:.6g}" + (f" {unit}" if unit not in ("", "-") else "")
+        return [text if unit in ("", "-") else f"{text} {unit}" for text in _told_apart(values.tolist())]
 
     def _place(self, point: Floats, also: Expr | None = None, *, without: str = "", exact: bool = False) -> str:
         needed = self.formula.needs(self.formula.expression + (also or 0)) - {without}

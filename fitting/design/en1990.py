@@ -112,7 +112,7 @@ def en1990_design(sample: Sample, scatter: Mapping[str, float], nominal: Mapping
         values.append(value)
         factors[fractile] = factor
     steps = (*to_means, *steps)
-    typical = {"V_rt": scatter_names[0]}
+    typical: dict[str, Expr] = {"V_rt": scatter_names[0]}
     if len(factors) == 2:
         typical |= {"gamma_M": factors[CHARACTERISTIC] / factors[DESIGN], "gamma_M*": Num(1.0) / factors[DESIGN]}
     for name, expression in typical.items():

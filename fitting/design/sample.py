@@ -55,8 +55,8 @@ class Sample:
     def name(self, wanted: str) -> str:
         """A name that the formula does not have."""
         formula = self.formula
-        taken = [item.name for item in (formula.target, *formula.inputs, *formula.features, *formula.lookups)]
-        return distinct([wanted], taken)[0]
+        taken = [item.name for item in (formula.target, *formula.inputs, *formula.features)]
+        return distinct([wanted], [*taken, *(lookup.name for lookup in formula.lookups)])[0]
 
     def at_tests(self, expression: Expr, steps: Sequence[Feature] = ()) -> Floats:
         values = with_features(self.formula.values(self.columns), tuple(steps))

@@ -178,8 +178,10 @@ class Algebra:
         return kept
 
     def _multiplied_out(self, term: Term) -> list[Term]:
-        sums = {base: own for base, own in term.powers.items() if isinstance(base, Sum) and own in (1, 2, 3, 4)}
-        products = [term.times(Term(1.0, dict(sums)), -1)]
+        sums: dict[Expr, float] = {
+            x: own for x, own in term.powers.items() if isinstance(x, Sum) and own in (1, 2, 3, 4)
+        }
+        products = [term.times(Term(1.0, sums), -1)]
         for base, own in sums.items():
             inner = self.terms(base)
             if len(products) * len(inner) ** own > _MOST_OPENED:

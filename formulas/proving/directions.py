@@ -178,7 +178,7 @@ class _NearZero:
         key = f"#{len(self.laws)}"
         self.laws[key] = Term(1.0, law)
         rest = [self._marked(factor) for factor, power in zip(factors, powers, strict=True) if not power]
-        return reduce(Expr.__mul__, rest, Var(key))
+        return reduce(Expr.__mul__, [Var(key), *rest])
 
     def _power(self, node: Expr) -> tuple[Expr, float] | None:
         base, exponent = (node.base, literal(node.exponent)) if isinstance(node, Power) else (node, 1.0)

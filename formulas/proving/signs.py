@@ -162,7 +162,7 @@ class Sign(Claim):
         """Write gains - losses as gains*(1 - losses/gains), where common factors cancel."""
         algebra = self._algebra
         lean = ROUNDING if self.tolerant else -ROUNDING
-        gains, losses, others = [], [], []
+        gains, losses, others = (list[Term]() for _ in range(3))
         terms = algebra.cancelled(algebra.terms(expression))
         if len(terms) == 1 and (factored := self._without_positive_factors(terms[0])):
             return factored

@@ -169,6 +169,10 @@ def test_a_bound_that_is_just_exceeded():
     assert (proof.claim, proof.outcome) == ("at_most", "refuted")
 
 
+def test_a_counterexample_shows_the_digits_that_differ():
+    assert "gives 200.00002 against 200 at x = 200" in last("1.0000001*x", bounds=at_most("200")).message
+
+
 def test_a_lookup_ranges_over_its_coefficients():
     lookups = (Lookup("k", "shape", {"round": 0.5, "square": 1.5}),)
     proof = prove_required(formula("k*x", lookups=lookups), Constraints(bounds=at_most("1.4*x")))[-1]
