@@ -52,7 +52,9 @@ class Verdict:
 
 
 def title(record: Record) -> str:
-    return one_line(record.provenance.title) or f"Formula for {record.formula.target.name}"
+    target = record.formula.target
+    default = f"Formula for {target.name}" + f", {target.description}" * bool(target.description)
+    return one_line(record.provenance.title or default)
 
 
 def simulated_label(record: Record) -> str:
@@ -194,8 +196,8 @@ def units_caveat(formula: Formula) -> str:
     return "The formula is valid in its stated units only."
 
 
-def limits(record: Record) -> tuple[str, ...]:
-    """What the person who signs must know."""
+def limits(record: Record, *, brief: bool = False) -> tuple[str, ...]:
+    """What the person who signs must know. Unless `brief`, also what another run would need for a design value."""
     formula = record.formula
     sentences = [NOT_A_DESIGN_VALUE, units_caveat(formula)]
     if formula.limits:
@@ -204,8 +206,7 @@ def limits(record: Record) -> tuple[str, ...]:
     else:
         sentences.append("No tested range is known, so no member can be flagged as outside it.")
     sentences.append(picked(record))
-    if not any(design.values for design in record.shown.designs):
-        sentences.append(still_needed(record))
+    sentences.append("" if brief else _still_needed(record))
     return tuple(filter(None, sentences))
 
 
@@ -215,7 +216,7 @@ def picked(record: Record) -> str:
     return f"This formula of size {record.size} was picked from the front; the run chose size {record.recommended}."
 
 
-def still_needed(record: Record) -> str:
+def _still_needed(record: Record) -> str:
     missing = "; ".join(one_line(item).rstrip(".") for item in record.shown.design_missing)
     return missing and f"Still needed for a design value: {missing}."
 
@@ -239,7 +240,8 @@ def meaning(quantity: Quantity) -> str:
     parts = [one_line(quantity.description)]
     if isinstance(quantity, Variable) and quantity.header:
         header = one_line(quantity.header)
-        if not re.fullmatch(rf"{re.escape(quantity.name)} ?(\[[^]]*\]|\({re.escape(quantity.unit)}\))?", header):
+        name = "[-_ ]".join(map(re.escape, quantity.name.split("_")))
+        if not re.fullmatch(rf"{name} ?(\[[^]]*\]|\({re.escape(quantity.unit)}\))?", header):
             parts.append(f"column {header}" if parts[0] else header)
     return "; ".join(filter(None, parts))
 

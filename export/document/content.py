@@ -10,7 +10,7 @@ from eqsmith.export.example import example_member, member_columns
 from eqsmith.export.factors import Splitter, for_print, interval_ends, used_lookups, width
 from eqsmith.export.formats import NO_VALUE, number, one_line, range_text, unit_text, with_unit
 from eqsmith.export.typeset import Layout, Symbol, symbols
-from eqsmith.export.typeset.layout import EQUALS, Box, quantity_box, row
+from eqsmith.export.typeset.layout import EQUALS, Atom, Box, parts, quantity_box, row
 from eqsmith.formulas.evaluator import evaluate
 from eqsmith.formulas.evidence import Design
 from eqsmith.formulas.expression import Call, Expr, Var, as_expr, literal, names_in, size, substitute, walk
@@ -149,8 +149,10 @@ class _Writer:
     def _row(self, quantity: Quantity, meaning: str = "") -> tuple[Text, ...]:
         categories = quantity.categories if isinstance(quantity, Variable) else ()
         tested = ", ".join(categories) or range_text(quantity.low, quantity.high)
-        meaning = meaning or account.meaning(quantity) or f"input {quantity.name}"
-        return self.layout.symbol(quantity.name), meaning, _unit(quantity.unit), tested
+        symbol = self.layout.symbol(quantity.name)
+        is_spelled = isinstance(symbol, Atom) and symbol.kind == "word"
+        meaning = meaning or account.meaning(quantity) or ("input" if is_spelled else f"input {quantity.name}")
+        return symbol.text if isinstance(symbol, Atom) and is_spelled else symbol, meaning, _unit(quantity.unit), tested
 
     def _validity(self) -> Iterator[Block]:
         formula, inline = self.formula, replace(self.layout, slashes=True)
@@ -288,7 +290,17 @@ def _unit(unit: str) -> str:
 
 
 def _quantities(rows: list[tuple[Text, ...]]) -> Table:
-    return Table(("Symbol", "Meaning", "Unit", "Tested range"), tuple(rows), (0.17, 0.45, 0.12, 0.26))
+    """The first column grows to hold the longest symbol, since mathematics cannot wrap."""
+    first = min(max(0.17, 0.03 + 0.013 * max(_letters(cells[0]) for cells in rows)), 0.5)
+    rest = (1 - first) / 0.83
+    widths = (first, 0.45 * rest, 0.12 * rest, 0.26 * rest)
+    return Table(("Symbol", "Meaning", "Unit", "Tested range"), tuple(rows), widths)
+
+
+def _letters(text: Text) -> int:
+    if isinstance(text, str):
+        return len(text)
+    return len(text.text) if isinstance(text, Atom) else sum(map(_letters, parts(text)))
 
 
 def _figures(table: account.Table) -> Table:

@@ -69,7 +69,7 @@ def _block(block: Block) -> str:
         case Paragraph(parts, tone):
             text = "".join(_text(part).replace(", ", ",\n") if part == ", " else _text(part) for part in parts)
             return {
-                "warning": rf"\fbox{{\parbox{{0.98\linewidth}}{{\raggedright\bfseries {text}}}}}",
+                "warning": rf"\par\noindent\fbox{{\parbox{{0.98\linewidth}}{{\raggedright\bfseries {text}}}}}\par",
                 "small": rf"{{\footnotesize {text}\par}}",
                 "lead-in": rf"{text}\nopagebreak",
             }.get(tone, text)

@@ -94,7 +94,12 @@ class _Module:
                 _wrapped(" ".join(evidence)),
                 _wrapped(
                     " ".join(
-                        [account.simulated_label(record), *account.failures(record), *account.limits(record), *designs]
+                        [
+                            account.simulated_label(record),
+                            *account.failures(record),
+                            *account.limits(record, brief=True),
+                            *designs,
+                        ]
                     )
                 ),
                 _section("Args:", map(self._argument, (*self.required, *self.optional))),

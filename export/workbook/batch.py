@@ -69,7 +69,7 @@ def write_batch(book: Book, calculation: Calculation, status: Status) -> None:
         sheet.put(header - 1, column, cell.meaning if cell.role == "result" else "", tested)
         sheet.put(header, column, titled(cell.label, cell.unit), title)
         format_ = cell_format(cell, formula.target, values[cell.key])
-        look = style("label", indent=1, shrink=True) if cell.key == STATUS else style("number", num_format=format_)
+        look = style("label", indent=1) if cell.key == STATUS else style("number", num_format=format_)
         # A cell that waits for a number shows a dash in an empty row by itself.
         waits = cell.is_array or (cell.expression is not None and names_in(cell.expression))
         formula_of = formulas(cell.template if waits else f"IF(COUNTA({given})=0,{DASH},{cell.template})")

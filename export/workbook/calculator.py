@@ -24,6 +24,7 @@ _LABEL, _VALUE, _UNIT, _LOW, _HIGH, _CHECK, _MEANING = range(7)
 _RANGE_HEADINGS = ("Value", "Unit", "Tested from", "to", "Check", "Notes")
 _FIGURES = (_VALUE, _LOW, _HIGH)
 _MISSING, _NOT_GIVEN = "Missing", "Not given"
+_FLAG_LINES = 6
 _PIXELS = 7 * sum(_WIDTHS)
 
 
@@ -94,7 +95,7 @@ class _Calculator(Sheet):
             for sentence in filter(None, (account.design_parameters(design), *checked, *design.notes)):
                 self.span(one_line(sentence), "note")
         self.heading("Limits")
-        for sentence in account.limits(record):
+        for sentence in account.limits(record, brief=True):
             self.span(sentence, "note")
         self.grid.print_area(0, 0, self.row - 1, len(_WIDTHS) - 1)
         self.grid.fit_to_pages(1, 1)
@@ -142,14 +143,18 @@ class _Calculator(Sheet):
             self.put(self.row, _LABEL, cell.label, self.style("label", text_wrap=True, bold=cell.key in remarks))
             self._put_unit(cell.unit)
             self._remark(cell.label, one_line(remarks.get(cell.key, "")))
-        flag, style = calculation.cells[STATUS], self.style("label", bold=True, text_wrap=True, indent=1)
-        self.put(self.row, _LABEL, flag.label, self.style("label", bold=True))
+        # Room for a flag that names every input. Of a still longer one, the start must show.
+        longest = checks.SPARSE + checks.NOT_CHECKED + ", ".join(item.name for item in self.formula.inputs)
+        lines = lines_of(longest, sum(_WIDTHS[_VALUE:]))
+        look = {"bold": True, "align": "left", "valign": "top" if lines > _FLAG_LINES else "vcenter"}
+        flag, style = calculation.cells[STATUS], self.style("label", text_wrap=True, indent=1, **look)
+        self.put(self.row, _LABEL, flag.label, self.style("label", **look))
         self.grid.merge_range(self.row, _VALUE, self.row, _MEANING, "", style)
         self._write(flag, self.row, _VALUE, style)
         rules = status_rules(xl_rowcol_to_cell(self.row, _VALUE, True, True))
         self.colour((self.row, _VALUE, self.row, _MEANING), *rules)
         self.colour((first, _VALUE, self.row - 1, _VALUE), rules[-1])
-        self.next_row(1.6)
+        self.next_row(min(lines, _FLAG_LINES) + 0.3)
 
     def _steps(self, heading: str, cells: list[Cell]) -> None:
         if cells:

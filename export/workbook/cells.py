@@ -176,8 +176,7 @@ class Calculation:
         point = self.mark(f"{axes[0]}:{axes[-1]}")
         scores = f"MMULT({point}-{self.table('centre', owner)},{self.table('weights', owner)})"
         template = f"IF(COUNT({point})={len(axes)},SQRT(SUMSQ({scores})),{DASH})"
-        inputs = ", ".join(dict.fromkeys(name for axis in region.coordinates for name in names_in(axis)))
-        label, meaning = "Distance from the tests", f"Mahalanobis, in {inputs}"
+        label, meaning = "Distance from the tests", f"Mahalanobis, in {len(axes)} inputs"
         cell = Cell(
             key=f"{owner} distance", role="check", template=template, label=label, meaning=meaning, is_array=True
         )

@@ -57,8 +57,8 @@ function verdict(inputs, { limits, regions }) {
   if (regions.some(region => region.state === "bad")) return ["bad", model.wording.outsideRegion];
   const absent = model.inputs.filter((_, slot) => inputs[slot] === null).map(input => input.label);
   const unchecked = absent.length ? model.wording.notChecked + absent.join(", ") : "";
-  if (regions.some(region => region.state === "warn")) return ["warn", model.wording.sparse + unchecked];
-  return [limits.length ? "good" : "warn", model.wording.inside + unchecked];
+  if (regions.some(region => region.state === "warn")) return ["warn", model.wording.sparse, unchecked];
+  return [limits.length ? "good" : "warn", model.wording.inside, unchecked];
 }
 
 // Moves from the example to the member one input at a time, and averages each input's effect over
@@ -130,8 +130,8 @@ function update() {
   const values = calculate(inputs);
   const checks = applicability(inputs, values);
   const refused = refusal(inputs, values);
-  const [state, flag] = refused ? ["bad", refused] : verdict(inputs, checks);
-  element("flag").textContent = flag;
+  const [state, flag, unchecked = ""] = refused ? ["bad", refused] : verdict(inputs, checks);
+  element("flag").replaceChildren(flag, Object.assign(document.createElement("span"), { textContent: unchecked }));
   element("calculator").dataset.state = state;
   for (const output of document.querySelectorAll("output[data-slot]")) {
     show(output, refused ? NaN : values[output.dataset.slot]);
