@@ -206,7 +206,7 @@ def limits(record: Record, *, brief: bool = False) -> tuple[str, ...]:
     else:
         sentences.append("No tested range is known, so no member can be flagged as outside it.")
     sentences.append(picked(record))
-    sentences.append("" if brief else _still_needed(record))
+    sentences.append("" if brief else still_needed(record))
     return tuple(filter(None, sentences))
 
 
@@ -216,7 +216,7 @@ def picked(record: Record) -> str:
     return f"This formula of size {record.size} was picked from the front; the run chose size {record.recommended}."
 
 
-def _still_needed(record: Record) -> str:
+def still_needed(record: Record) -> str:
     missing = "; ".join(one_line(item).rstrip(".") for item in record.shown.design_missing)
     return missing and f"Still needed for a design value: {missing}."
 
