@@ -59,7 +59,6 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each row's study, so that the choice is made for studies not seen."""
         from eqsmith.fitting import engines
-        from eqsmith.fitting.applicability import with_applicability
         from eqsmith.fitting.procedure import discover
         from eqsmith.fitting.workers import workers
 
@@ -73,8 +72,8 @@ class FormulaRegressor(RegressorMixin, BaseEstimator):
         inputs = pd.DataFrame(numbers, columns=self.feature_names_in_) if named else numbers
         dataset = from_arrays(inputs, pd.Series(target, name=getattr(y, "name", None)), groups, study)
         engines.check_options(dataset, study)
-        with workers(study.jobs) as heartbeat:
-            self._shortlist = discover(dataset, study, heartbeat).shortlist
+        with workers(study.jobs):
+            self._shortlist = discover(dataset, study).shortlist
             self.formula_ = self._described(self._shortlist.choice().formula)
         return self
 

@@ -1,23 +1,29 @@
 """Ranking candidates by their loss and their size, and choosing among them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
 from eqsmith.fitting.finishing import Finished, Finisher
 from eqsmith.fitting.loss import EXACT, intricacy
-from eqsmith.fitting.task import Candidate, carry_on
+from eqsmith.fitting.task import Candidate
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.expression import Call, size, walk
+
+# A larger formula joins the front only if it lowers ln(loss) by this much.
+_LEAST_GAIN = 0.01
 
 
 @dataclass
 class Ranked:
     candidate: Candidate
     size: int
-    score: float  # the logarithm of its loss, plus the price of its intricacy
+    loss: float
+    score: float  # ln(loss), plus the price of its intricacy
+    cost: float  # the same, plus the price of its size
     outcome: Finished | str | None = None
 
 
@@ -28,55 +34,63 @@ def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
         residuals, constants = finisher.residuals(candidate)
         values = np.array([constant.value for constant in constants.values()])
         misses = residuals(values)
-        score = np.inf
+        total = inf
         if np.isfinite(misses).all():
             roots = loss.roots(misses)
             slopes = residuals.jacobian(values)
             slopes /= np.linalg.norm(slopes * roots, axis=1, keepdims=True) + 1e-300
             lines = slopes * roots
             step = np.linalg.solve(lines @ lines.T + 1e-4 * np.eye(len(lines)), lines @ (misses * roots))
-            functions = Counter(node.function for node in walk(candidate.expression) if isinstance(node, Call))
-            caps, waves = (sum(functions[name] for name in names) for names in (("min", "max"), ("sin", "cos", "tan")))
-            score = np.log(loss.total(misses - step @ slopes) + EXACT)
-            score += loss.size_price * intricacy(len(values), caps, waves)
-        printed = finisher.categories.to_print(candidate.expression)
-        ranked.append(Ranked(candidate, size(printed), float(np.nan_to_num(score, nan=np.inf))))
+            total = min(inf, loss.total(misses - step @ slopes))  # inf for NaN
+        functions = Counter(node.function for node in walk(candidate.expression) if isinstance(node, Call))
+        caps, waves = (sum(functions[name] for name in names) for names in (("min", "max"), ("sin", "cos", "tan")))
+        score = float(np.log(total + EXACT)) + loss.size_price * intricacy(len(values), caps, waves)
+        printed = size(finisher.categories.to_print(candidate.expression))
+        ranked.append(Ranked(candidate, printed, total, score, score + loss.size_price * printed))
     return ranked
 
 
 class Shortlist:
-    """Candidates are finished only when they are asked for, since most never are."""
+    """Candidates are finished only when they are asked for, since most never are.
 
-    def __init__(self, ranked: Sequence[Ranked], finisher: Finisher, size_price: float) -> None:
-        self.ranked = ranked
+    Where `finisher` works on a sample, `on_all` finishes the choice once more on all the tests.
+    """
+
+    def __init__(self, ranked: Sequence[Ranked], finisher: Finisher, on_all: Finisher | None = None) -> None:
+        self.ranked = sorted(ranked, key=lambda entry: (entry.cost, entry.size))
         self.finisher = finisher
-        self.size_price = size_price
+        self.on_all = on_all
+        self.least_loss = min((entry.loss for entry in ranked), default=inf)
 
     def _finished(self, entry: Ranked) -> Finished | None:
         if entry.outcome is None:
             entry.outcome = self.finisher.finish(entry.candidate)
+            if self.on_all and isinstance(entry.outcome, Finished):
+                entry.outcome = self.on_all.finish(entry.candidate)
+                # The first to succeed is the choice, since nothing else is asked for before it.
+                self.on_all = None if isinstance(entry.outcome, Finished) else self.on_all
         return entry.outcome if isinstance(entry.outcome, Finished) else None
 
-    def choice(self) -> Finished:
+    def best(self, max_size: float = inf) -> Finished | None:
         """The proved formula whose gain in accuracy best pays for its size."""
-        ordered = sorted(self.ranked, key=lambda entry: (entry.score + self.size_price * entry.size, entry.size))
-        for entry in ordered:
-            if finished := self._finished(entry):
-                return finished
-        reason = f" The best candidate fails: {ordered[0].outcome}" if ordered else " Try a larger --max-size."
-        raise InputError(f"No formula was found that is proved to obey all that is required of it.{reason}")
+        return next(filter(None, (self._finished(entry) for entry in self.ranked if entry.size <= max_size)), None)
 
-    def front(self, heartbeat: Callable[[], None] = carry_on) -> list[Finished]:
+    def choice(self) -> Finished:
+        if best := self.best():
+            return best
+        reason = f"The best candidate fails: {self.ranked[0].outcome}" if self.ranked else "Try a larger --max-size."
+        raise InputError(f"No formula was found that is proved to obey all that is required of it. {reason}")
+
+    def front(self) -> list[Finished]:
         """By rising size, the choice and each proved formula that beats all smaller ones."""
+        chosen = self.choice()
         by_size: dict[int, Finished] = {}
-        best = np.inf
+        best = inf
         for entry in sorted(self.ranked, key=lambda entry: (entry.size, entry.score)):
-            heartbeat()
-            if entry.score < best - 0.002 and (finished := self._finished(entry)):
+            if entry.score < best - _LEAST_GAIN and (finished := self._finished(entry)):
                 best = entry.score
                 # Rounding can shorten a formula; it then replaces the worse ones that are no shorter.
                 by_size = {kept: other for kept, other in by_size.items() if kept < finished.formula.size}
                 by_size[finished.formula.size] = finished
-        chosen = self.choice()
         by_size[chosen.formula.size] = chosen
         return [by_size[kept] for kept in sorted(by_size)]

@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eqsmith.data.dataset import Dataset, Ints
-from eqsmith.fitting.loss import K, Loss
+from eqsmith.data.dataset import Dataset
+from eqsmith.fitting.loss import Loss
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.formula import Columns, with_features
 
-K.update(moved=0.25, far=0.5, copies=1)
+_WEIGHT = 0.3
+# Where a formula already misses by under about 3%, the steps of a teacher's trees would only blur it.
+_CLEAN_LOSS = 0.03**2
+# This share of a row's inputs moves this part of the way to another row's.
+_MOVED, _WAY = 0.25, 0.5
 
 
 class DistillationSet(NamedTuple):
@@ -19,16 +23,19 @@ class DistillationSet(NamedTuple):
     weights: Floats
 
 
+def teacher_weight(untaught_loss: float) -> float:
+    """The weight of a teacher's point beside a test, given the least loss reached without a teacher."""
+    return _WEIGHT if untaught_loss > _CLEAN_LOSS else 0.0
+
+
 def distillation_set(
     dataset: Dataset, teacher: Callable[[Columns], Floats], weight: float, seed: int
 ) -> DistillationSet:
-    tests = np.arange(len(dataset))
     numeric = {name: column for name, column in dataset.columns.items() if column.dtype.kind == "f"}
     weights = Loss.of(dataset).weights
     if not weight:
         return DistillationSet(numeric, dataset.y, weights)
-    sources = np.tile(tests, K["copies"])
-    points = _nearby(dataset, sources, np.random.default_rng(seed))
+    points = _nearby(dataset, np.random.default_rng(seed))
     labels = teacher(points)
     usable = labels > 0 if dataset.constraints.positive else np.isfinite(labels)
     for feature in dataset.features:
@@ -36,18 +43,17 @@ def distillation_set(
     return DistillationSet(
         {name: np.append(column, points[name][usable]) for name, column in numeric.items()},
         np.append(dataset.y, labels[usable]),
-        np.append(weights, weight / K["copies"] * weights[sources[usable]]),
+        np.append(weights, weight * weights[usable]),
     )
 
 
-def _nearby(dataset: Dataset, sources: Ints, rng: np.random.Generator) -> dict[str, Floats]:
+def _nearby(dataset: Dataset, rng: np.random.Generator) -> dict[str, Floats]:
     """Each row with some of its inputs moved toward another row's, in logarithms where they are positive."""
-    partners = rng.integers(len(dataset), size=len(sources))
+    partners = rng.integers(len(dataset), size=len(dataset))
     points = {}
     for variable in dataset.inputs:
         if not variable.categories:
-            column = dataset.columns[variable.name]
-            own, other = column[sources], column[partners]
-            way = K["far"] * (rng.random(len(sources)) < K["moved"])
-            points[variable.name] = own * (other / own) ** way if column.min() > 0 else own + way * (other - own)
+            own = dataset.columns[variable.name]
+            other, way = own[partners], _WAY * (rng.random(len(own)) < _MOVED)
+            points[variable.name] = own * (other / own) ** way if own.min() > 0 else own + way * (other - own)
     return with_features(points, dataset.features)

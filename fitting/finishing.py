@@ -1,6 +1,7 @@
 """From a candidate to a formula: refit on the tests, round, and prove."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +20,7 @@ from eqsmith.formulas.insight import Origin
 from eqsmith.formulas.proofs import prove_required
 from eqsmith.formulas.tidy import factors_of, fraction, tidy, with_plain_signs
 
-_REWEIGHTINGS = 3
+_REWEIGHTINGS = 2
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,27 @@ class Finished:
 
 
 class Finisher:
-    def __init__(self, dataset: Dataset, categories: Categories) -> None:
+    """Constants come from `tests`, which may be a sample; proofs cover the ranges of the whole `dataset`."""
+
+    def __init__(self, dataset: Dataset, tests: Dataset, categories: Categories, heartbeat: Callable[[], None]) -> None:
         self.dataset = dataset
+        self.tests = tests
         self.categories = categories
-        self.columns = {**dataset.columns, **categories.indicators(dataset.columns)}
-        self.loss = Loss.of(dataset)
+        self.heartbeat = heartbeat
+        self.columns = {**tests.columns, **categories.indicators(tests.columns)}
+        self.loss = Loss.of(tests)
 
     def residuals(self, candidate: Candidate) -> tuple[Residuals, dict[str, Constant]]:
         constants = {**candidate.constants, **self.categories.constants}
         expression = self.categories.to_fit(candidate.expression)
-        return Residuals(expression, tuple(constants), self.columns, self.dataset.y, self.loss.discounted), constants
+        return Residuals(expression, tuple(constants), self.columns, self.tests.y, self.loss.discounted), constants
 
     def finish(self, candidate: Candidate) -> Finished | str:
         """The formula, or the reason why this candidate cannot be one."""
         residuals, constants = self.residuals(candidate)
         values = np.array([constant.value for constant in constants.values()])
         for _ in range(_REWEIGHTINGS):
+            self.heartbeat()
             roots = self.loss.roots(np.nan_to_num(residuals(values)))
             values = minimise(residuals, list(constants.values()), roots, max_steps=10)
             constants = {
@@ -63,7 +69,7 @@ class Finisher:
             if proof.outcome != "proved":
                 return proof.message
         own = {name: numbers[name] for name in candidate.constants}
-        return Finished(formula, describe(candidate, own, self.categories.divided_out(self.dataset)))
+        return Finished(formula, describe(candidate, own, self.categories.divided_out(self.tests)))
 
 
 def with_numbers_folded(candidate: Candidate) -> Candidate:

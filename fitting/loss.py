@@ -13,11 +13,16 @@ import numpy as np
 from eqsmith.data.dataset import Dataset, Ints
 from eqsmith.formulas.evaluator import Floats
 
-K = dict(teach=0.0, share=0.4, work=1e6, keep=2, price=2.2, gls=0.15, icc=0.03)
 # The loss of residuals that are only rounding error.
 EXACT = 1e-17
 # A residual of this size is where the loss turns from squared to absolute.
 _BEND = 0.1
+# The variance of a study's offset over that of a test within it.
+_OFFSET_VARIANCE = 0.15
+# What remains alike within a study once its offset is forgiven, as a correlation.
+_LIKENESS = 0.03
+# The price of one unit of size, times the number of independent tests. Akaike's price of a constant is 2.
+_PRICE = 2.2
 
 
 @dataclass(frozen=True)
@@ -31,18 +36,18 @@ class Loss:
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         _, studies, counts = np.unique(dataset.groups, return_inverse=True, return_counts=True)
-        weights = 1 / (1 + K["icc"] * (counts[studies] - 1))
+        weights = 1 / (1 + _LIKENESS * (counts[studies] - 1))
         # Generalised least squares with a random effect for each study.
-        forgiven = (1 - 1 / np.sqrt(1 + K["gls"] * counts)) / counts
+        forgiven = (1 - 1 / np.sqrt(1 + _OFFSET_VARIANCE * counts)) / counts
         has_series = 1 < len(counts) <= len(studies) / 3
-        independent_tests = np.sum(counts / (1 + 0.15 * (counts - 1))) if len(counts) > 1 else len(studies)
+        independent = np.sum(counts / (1 + _OFFSET_VARIANCE * (counts - 1))) if len(counts) > 1 else len(studies)
         return cls(
             weights=weights / weights.mean(),
             studies=studies,
             forgiven=forgiven if has_series else np.zeros(0),
             # Residuals of a signed target are in units of its spread, where large ones are not outliers.
             bend=_BEND if dataset.constraints.positive else 10 * _BEND,
-            size_price=K["price"] / float(independent_tests),
+            size_price=_PRICE / float(independent),
         )
 
     def discounted(self, lines: Floats) -> Floats:

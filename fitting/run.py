@@ -13,6 +13,7 @@ from eqsmith.data.study import Study
 from eqsmith.fitting import assessment, engines
 from eqsmith.fitting.categories import Categories
 from eqsmith.fitting.comparisons import compare
+from eqsmith.fitting.engines.native.vectors import when_compiling
 from eqsmith.fitting.explanations import explain
 from eqsmith.fitting.finishing import Finished
 from eqsmith.fitting.folds import main_folds, other_splits
@@ -21,7 +22,6 @@ from eqsmith.fitting.statistics import score
 from eqsmith.fitting.teachers import Teacher
 from eqsmith.fitting.teachers.summary import teaching
 from eqsmith.fitting.workers import Heartbeat, run_all, workers
-from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.expression import Expr, names_in
 from eqsmith.formulas.formula import Formula
@@ -29,6 +29,7 @@ from eqsmith.formulas.record import Note, Provenance, Record, Validation
 
 # Told the name of a stage, the steps done and the steps that it has.
 Progress = Callable[[str, int, int], None]
+_COMPILING = "Compiling the engine, once for this installation"
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Outcome:
 
     front: list[Finished]
     chosen: Formula
-    untaught: Formula | None
+    untaught: Finished | None  # the choice without a teacher
     teachers: tuple[Teacher, ...]
     reference: Expr
     teacher_weight: float
@@ -52,11 +53,8 @@ def _pass(dataset: Dataset, held: Ints | None, study: Study, heartbeat: Heartbea
     if held is not None:
         dataset = dataset.take(np.delete(np.arange(len(dataset)), held))
     found = discover(dataset, study, heartbeat)
-    front, chosen = found.shortlist.front(heartbeat), found.shortlist.choice().formula
-    try:
-        untaught = found.untaught.choice().formula if held is not None and found.teacher_weight else chosen
-    except InputError:
-        untaught = None
+    front, chosen = found.shortlist.front(), found.shortlist.choice().formula
+    untaught = found.untaught.best() if held is not None and found.teacher_weight else found.shortlist.choice()
     return _Outcome(front, chosen, untaught, found.teachers, found.reference, found.teacher_weight, found.categories)
 
 
@@ -90,7 +88,7 @@ class _HeldOut:
         if any(outcome.untaught is None for outcome, _ in self.passes):
             return True
         taught = score(self.y, self.pooled(lambda outcome: outcome.chosen))
-        untaught = score(self.y, self.pooled(lambda outcome: outcome.untaught or outcome.chosen))
+        untaught = score(self.y, self.pooled(lambda outcome: outcome.untaught.formula if outcome.untaught else outcome.chosen))
         return (taught.mape or taught.rmse or 0) < (untaught.mape or untaught.rmse or 0)
 
 
@@ -107,7 +105,7 @@ def run(
 
     stage, done = "Searching, on all tests and without each fold", iter(range(len(splits) + 1))
     progress(stage, next(done), len(splits))
-    with workers(study.jobs, study.scheduler) as heartbeat:
+    with workers(study.jobs, study.scheduler) as heartbeat, when_compiling(partial(progress, _COMPILING)):
         jobs = [partial(_pass, dataset, held, study, heartbeat) for held in splits]
         outcomes = iter(run_all(jobs, lambda: progress(stage, next(done), len(splits))))
     final = next(outcomes)
@@ -126,7 +124,9 @@ def run(
         )
         predictions[size] = held_out.by_row(held_out.pooled(pick))
         front.append(assessment.assess(entry.formula, entry.origin, dataset, study, predictions[size], independent))
-    formula = next(entry.formula for entry in front if entry.formula.size == final.chosen.size)
+    chosen = next(entry for entry in front if entry.formula.size == final.chosen.size)
+    formula = chosen.formula
+    notes += assessment.score_notes(chosen, dataset, predictions[formula.size], independent, other_scores)
     explanations, shap = explain(final.categories.divided_out(dataset), formula, final.teachers[0], study)
     taught = held_out.teachers()
     progress("Proving and scoring each formula", len(front) + 1, len(front) + 1)

@@ -46,7 +46,7 @@ class Formula:
     consistent: bool = False  # dimensionally; if not, it is valid in its stated units only
     source: str = ""  # of a published formula
 
-    @property
+    @cached_property
     def size(self) -> int:
         return size(self.expression)
 

@@ -24,12 +24,12 @@ def _adapter() -> TypeAdapter[Record]:
 
 
 def record_json(record: Record) -> str:
-    """The shown formula stands at the top; each formula of the front lists only what differs."""
+    """The shown formula stands at the top; each formula of the front lists its expression and what differs."""
     stored = json.loads(_adapter().dump_json(record))
     shown = dict(stored["front"][record.front.index(record.shown)]["formula"])
     for entry in stored["front"]:
         own = entry["formula"].items()
-        entry["formula"] = {key: value for key, value in own if value != shown[key]}
+        entry["formula"] = {key: value for key, value in own if value != shown[key] or key == "expression"}
     return json.dumps({"format": FORMAT, **shown, **stored}, indent=1, ensure_ascii=False) + "\n"
 
 
@@ -67,7 +67,8 @@ def _record(stored: Any) -> Record:
             raise ValueError("it has no format number or no front")
     record = _adapter().validate_python(stored)
     record = replace(record, front=tuple(replace(entry, formula=_bound(entry.formula)) for entry in record.front))
-    if record.size not in (entry.formula.size for entry in record.front):
+    scored = {entry.formula.size: given["formula"]["expression"] for entry, given in zip(record.front, front, strict=True)}
+    if record.size not in scored or scored[record.size] != stored.get("expression"):
         raise ValueError("its expression is not the one that was scored; judge an edited formula with `eqsmith check`")
     return record
 

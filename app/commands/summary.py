@@ -10,6 +10,7 @@ from rich.text import Text
 from eqsmith.export import account
 from eqsmith.export.formats import one_line
 from eqsmith.formulas.record import Record
+from eqsmith.verdict import design_paragraphs
 
 
 def show(record: Record, folder: Path | None) -> None:
@@ -38,12 +39,8 @@ def show(record: Record, folder: Path | None) -> None:
     paragraph(account.headline(record), account.interval_sentence(formula), account.NOT_A_DESIGN_VALUE)
     console.print(_statistics(record))
     paragraph(*account.proved(record))
-    for design in record.shown.designs:
-        paragraph(
-            f"{design.standard}: {account.design_parameters(design)}",
-            *map(account.design_check, design.values),
-            *design.notes,
-        )
+    for lines in design_paragraphs(record):
+        paragraph(*lines)
     if len(record.front) > 1:
         sizes = ", ".join(str(entry.formula.size) for entry in record.front)
         paragraph(f"The front has the sizes {sizes}; `eqsmith export --pick SIZE` writes another.")

@@ -11,10 +11,14 @@ from eqsmith.fitting.engines.native.beam import Beam
 from eqsmith.fitting.engines.native.printing import Printing
 from eqsmith.fitting.engines.native.space import Space
 from eqsmith.fitting.engines.native.tree import Tree, constant_tree
-from eqsmith.fitting.loss import K, Loss
+from eqsmith.fitting.loss import Loss
 from eqsmith.fitting.task import Candidate, Task
 from eqsmith.formulas.expression import Num, size
 from eqsmith.formulas.tidy import factors_of, fraction
+
+# At --effort 1, in passes over the rows: for the first search, and for the one on the distillation set.
+_SCOUT_WORK, _SEARCH_WORK = 2e6, 1.2e6
+_KEPT_OF_A_SIZE = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,20 +30,20 @@ def scout(dataset: Dataset, study: Study, seed: int, heartbeat: Callable[[], Non
     """The first search, on the tests alone."""
     rng = np.random.default_rng([seed, 0])
     space = Space(dataset, dataset.columns, dataset.y, Loss.of(dataset).weights, rng)
-    return _grown(space, (), study, K["share"], rng, heartbeat)
+    return _grown(space, (), study, _SCOUT_WORK, rng, heartbeat)
 
 
 def search(task: Task) -> list[Candidate]:
     rng = np.random.default_rng([task.seed, 1])
     space = Space(task.dataset, task.columns, task.y, task.weights, rng)
-    return _grown(space, task.scouted, task.study, 1 - K["share"], rng, task.heartbeat)
+    return _grown(space, task.scouted, task.study, _SEARCH_WORK, rng, task.heartbeat)
 
 
 def _grown(
     space: Space,
     starts: Sequence[Candidate],
     study: Study,
-    share: float,
+    work: float,
     rng: np.random.Generator,
     heartbeat: Callable[[], None],
 ) -> list[Candidate]:
@@ -54,18 +58,10 @@ def _grown(
     beam = Beam(space, max(room, 1), rng)
     beam.plant([constant_tree(1), constant_tree(-1), *(start.tree for start in starts if isinstance(start, _Found))])
     if space.names:
-        beam.grow(K["work"] * share * study.effort, heartbeat)
+        beam.grow(work * study.effort, heartbeat)
     found: list[Candidate] = []
-    for members in beam.members:
-        for member in members[: K["keep"]]:
-            printing = Printing(member.tree, space.names, space.scales.tolist(), space.scale)
-            expression = printing.expression if reference is None else printing.expression * reference
-            found.append(
-                _Found(
-                    expression=expression,
-                    constants=printing.constants,
-                    engine="native",
-                    tree=member.tree,
-                )
-            )
+    for tree in beam.leaders(_KEPT_OF_A_SIZE):
+        printing = Printing(tree, space.names, space.scales.tolist(), space.scale)
+        expression = printing.expression if reference is None else printing.expression * reference
+        found.append(_Found(expression=expression, constants=printing.constants, engine="native", tree=tree))
     return found

@@ -41,6 +41,8 @@ MOVE = np.dtype(
         ("gain", "f8"),  # expected fall of the loss; infinite where it is not known
     ]
 )
+# `code` stands for a child's structure, and `attempt` also for its parent and its starting value.
+CHILD = np.dtype([(name, "i8") for name in ("length", "size", "code", "attempt")])
 # Values of `free` for a new atom.
 FIXED, FREE_ATOM, FREE_FACTOR = 0, 1, 2
 _ROOM = 10
@@ -171,6 +173,7 @@ def breed(
     if len(parent) + _ROOM > MAX_NODES:
         return count
     draft = draft[: len(parent) + _ROOM]
+    lineage = fingerprint(parent, scratch[0])
     for index in range(len(moves)):
         for node in range(len(draft)):
             if node < len(parent):
@@ -183,5 +186,6 @@ def breed(
         if size < len(bars) and loss - moves[index].gain < bars[size]:
             child = brood[count]
             child.length, child.size, child.code = len(tree), size, fingerprint(tree, scratch[0])
+            child.attempt = child.code + lineage * (2 * int(4 * np.log(abs(moves[index].value) + 1e-9)) + 1)
             count += 1
     return count

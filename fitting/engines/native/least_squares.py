@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from eqsmith.fitting.engines.native.passes import Rows, backward, forward, line_of
 from eqsmith.fitting.engines.native.tree import TERM, Tree
-from eqsmith.fitting.engines.native.vectors import cholesky, dot, kernel, leaf, solve
+from eqsmith.fitting.engines.native.vectors import cholesky, dot, leaf, solve
 from eqsmith.formulas.evaluator import Floats
 
 _MAX_STEPS = 20
@@ -138,52 +138,3 @@ def descend(tree: Tree, rows: Rows, fit: Fit, bar: float) -> float:
         if settled:
             break
     return loss
-
-
-class Probes(NamedTuple):
-    """Points all over the domain. They weed out early what the proof would refuse."""
-
-    rows: Rows
-    lesser: NDArray[np.int64]  # pairs of points that a declared direction puts in order
-    greater: NDArray[np.int64]
-    gaps: Floats  # by how much the reference alone rises from the lesser to the greater
-    bound_size: int  # what printing the bounds as min and max adds to the size
-
-
-@leaf
-def _size_on_probes(tree: Tree, size: int, probes: Probes) -> int:
-    """The size with any bounds that the tree needs; -1 if it breaks a rule."""
-    if not forward(tree, probes.rows):
-        return -1
-    output = probes.rows.output
-    for pair in range(len(probes.lesser)):
-        if output[probes.greater[pair]] + probes.gaps[pair] < output[probes.lesser[pair]] - 1e-9:
-            return -1
-    for i in range(len(output)):
-        if output[i] == probes.rows.floor[i] or output[i] == probes.rows.ceiling[i]:
-            return size + probes.bound_size
-    return size
-
-
-BROOD = np.dtype([("length", "i8"), ("size", "i8"), ("code", "i8"), ("loss", "f8")])
-
-
-@kernel
-def fit_brood(
-    trees: Tree, brood: Tree, rows: Rows, fit: Fit, probes: Probes, bars: Floats, seen: NDArray[np.int64]
-) -> None:
-    """Fit each tree that is new. One that fails, or stays above the bar for its size, gets an infinite loss."""
-    for index in range(len(brood)):
-        child = brood[index]
-        child.loss = np.inf
-        slot = child.code & (len(seen) - 1)
-        if seen[slot] == child.code:
-            continue
-        tree = trees[index, : child.length]
-        loss = descend(tree, rows, fit, bars[child.size])
-        if not loss < bars[child.size]:
-            continue
-        seen[slot] = child.code
-        child.size = _size_on_probes(tree, child.size, probes)
-        if 0 <= child.size < len(bars) and loss < bars[child.size]:
-            child.loss = loss

@@ -49,7 +49,6 @@ class Planner(NamedTuple):
     gains: Floats
     estimates: Floats
     curvatures: Floats
-    exact: bool
 
 
 @leaf
@@ -75,8 +74,7 @@ def _rank(plan: Planner, fit: Fit, constants: int, weights: Floats, values: Floa
     line = plan.lines[0]
     for i in range(len(line)):
         line[i] = weights[i] * values[i]
-    if plan.exact:
-        discount(line, fit)
+    discount(line, fit)
     length = dot(line, line)
     curvature = length * (1 + 1e-6) + 1e-30
     for index in range(constants):

@@ -4,12 +4,13 @@ import numpy as np
 
 from eqsmith.data.dataset import Dataset, Ints
 from eqsmith.fitting.engines.native.edits import MOVE
-from eqsmith.fitting.engines.native.least_squares import Fit, Probes
+from eqsmith.fitting.engines.native.least_squares import Fit
 from eqsmith.fitting.engines.native.moves import Planner
 from eqsmith.fitting.engines.native.passes import NEGATIVE, VANISHES, Rows
+from eqsmith.fitting.engines.native.pool import Probes
 from eqsmith.fitting.engines.native.tree import MAX_NODES
 from eqsmith.fitting.engines.native.vectors import LN_ZERO
-from eqsmith.fitting.loss import K, Loss
+from eqsmith.fitting.loss import Loss
 from eqsmith.formulas.evaluator import Floats, evaluate
 from eqsmith.formulas.expression import size
 from eqsmith.formulas.formula import Columns, with_features
@@ -21,7 +22,9 @@ _PROBES = 128
 class Space:
     """`columns`, `y` and `weights` are of the dataset's tests and then of any further points."""
 
-    def __init__(self, dataset: Dataset, columns: Columns, y: Floats, weights: Floats, rng: np.random.Generator) -> None:
+    def __init__(
+        self, dataset: Dataset, columns: Columns, y: Floats, weights: Floats, rng: np.random.Generator
+    ) -> None:
         self.dataset = dataset
         self.relative = dataset.constraints.positive
         self.names = [name for name in dataset.searchable if np.ptp(dataset.columns[name]) > 0]
@@ -131,7 +134,6 @@ class Space:
             gains=gains,
             estimates=estimates,
             curvatures=curvatures,
-            exact=bool(K.get("exact")),
         )
 
 

@@ -1,10 +1,12 @@
 """Compiled building blocks. `exp` and `ln` are written out, since libm's calls block vectorisation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.event import Event, Listener, install_listener
 from numba.extending import register_jitable
 
 from eqsmith.formulas.evaluator import Floats
@@ -15,16 +17,36 @@ F = TypeVar("F", bound=Callable[..., Any])
 LN_ZERO = -1e6
 _LN2 = 0.6931471805599453
 _SETTINGS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+_KERNELS: set[object] = set()
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache it on disk."""
-    return cast(F, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False, **_SETTINGS)(function))
+    compiled = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False, **_SETTINGS)(function)
+    _KERNELS.add(compiled)
+    return cast(F, compiled)
 
 
 def leaf(function: F) -> F:
     """Compile a function for kernels to call. It counts no references, so it cannot allocate."""
     return cast(F, register_jitable(_nrt=False, **_SETTINGS)(function))
+
+
+@contextmanager
+def when_compiling(report: Callable[[int, int], None]) -> Iterator[None]:
+    """Report the kernels done and their number, if they have to be compiled."""
+    done: set[object] = set()
+
+    class Watch(Listener):
+        def on_start(self, event: Event) -> None:
+            report(len(done), len(_KERNELS))
+
+        def on_end(self, event: Event) -> None:
+            done.update({event.data["dispatcher"]} & _KERNELS)
+            self.on_start(event)
+
+    with install_listener("numba:compile", Watch()):
+        yield
 
 
 @leaf
