@@ -138,7 +138,7 @@ def group_rows(inputs: Sequence[NDArray[Any]], y: Floats, studies: NDArray[Any] 
         groups = _joined(codes, np.vstack([exact, twice]))
         if groups.max() + 1 >= MIN_GROUPS:
             return Grouping(groups, True, notes)
-        found = f"There are only {groups.max() + 1} separate studies, and validation by study needs {MIN_GROUPS}"
+        found = f"Validation by study needs {MIN_GROUPS} separate studies and the table has {groups.max() + 1}"
     else:
         found = "No column names the study (--group can name one)"
     notes.append(Note("studies", f"{found}, so errors and intervals hold for the same laboratories only."))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from eqsmith.data.reading.table import Column, Kind, Table, rows_note
-from eqsmith.data.screening.columns import mentions, refuse_exact_law, suspects
+from eqsmith.data.screening.columns import is_strength_index, mentions, suspects
+from eqsmith.data.screening.exact import refuse_exact_law
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.names import listed
 from eqsmith.formulas.prediction import Flags
@@ -77,8 +78,10 @@ def default_inputs(
     if complete.any():
         values = {column.name: column.numbers[complete] for column in (*named, *selection.inputs)}
         law = refuse_exact_law(target.name, target.numbers[complete], values, [column.name for column in named])
-        for column in [column for column in selection.inputs if column.name not in law and mentions(column, target)]:
-            selection.leave_out(column, "calculated from the target")
+        inputs, rows = [*named, *selection.inputs], np.flatnonzero(complete)
+        for column in [column for column in selection.inputs if column.name not in law]:
+            if mentions(column, target) or is_strength_index(column, inputs, target, rows):
+                selection.leave_out(column, "calculated from the target")
     return selection
 
 

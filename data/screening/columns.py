@@ -9,16 +9,16 @@ import numpy as np
 from eqsmith.data.reading.table import Column
 from eqsmith.data.screening.exact import (
     Term,
-    digits_of,
     exact_columns,
     linear_law,
     rounding_of,
     sample_of,
     unexplained,
+    with_products,
 )
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
-from eqsmith.formulas.names import listed, make_name, split_header
+from eqsmith.formulas.names import make_name, split_header
 from eqsmith.formulas.units import PURE, conversion, is_known, same_dimension
 
 _SERIAL = re.compile(
@@ -231,31 +231,19 @@ def _ratio(
     return ""
 
 
-def refuse_exact_law(target: str, y: Floats, inputs: Mapping[str, Floats], named: Sequence[str]) -> list[str]:
-    """Stop if a few inputs give the target exactly and others go unused. Returns those of a law that may stand."""
-    varied = {name: values for name, values in inputs.items() if values.min() < values.max()}
-    used = exact_columns(y, varied)
-    unused = [name for name in varied if name not in used]
-    is_vouched_for = set(used) <= set(named)
-    if unused and not is_vouched_for and (len(unused) >= len(used) or _is_derived(y, used, unused, varied)):
-        raise InputError(
-            f"{listed(used)} give{'s' * (len(used) == 1)} {target} exactly, to the printed precision, while "
-            f"{listed(unused)} would go unused. One column was probably calculated from {target}, and a formula in it "
-            "would predict nothing. Name the real inputs with --inputs, or leave that column out with --exclude."
-        )
-    return used
+def is_strength_index(column: Column, columns: Sequence[Column], target: Column, rows: np.ndarray) -> bool:
+    """A ratio to a prediction that the table does not hold, such as P/(As*fy + Ac*fc).
 
-
-def _is_derived(y: Floats, used: list[str], unused: list[str], inputs: Mapping[str, Floats]) -> bool:
-    """In a true law the spare columns tell nothing. A stress calculated from the target still depends on them."""
-    rows = sample_of(len(y))
-    if digits_of(y[rows]) > max(digits_of(inputs[name][rows]) for name in used) + 1:
+    Dividing the target by it takes away nearly all the scatter of the tests.
+    """
+    if column.unit not in ("", PURE) or not len(own := _given(column, rows)) or not 0.5 < np.median(own) < 2:
         return False
-    for name in used:
-        rest = [inputs[other] for other in used if other != name]
-        left = unexplained(inputs[name], [*rest, *(inputs[other] for other in unused)]) / unexplained(
-            inputs[name], rest
-        )
-        if left < 1 - max(0.1, 12 / len(rows)):
-            return True
-    return False
+    others = _complete([*columns, target], rows[column.numbers[rows] > 0])
+    ratio, y = others.pop(column.name), others.pop(target.name)
+    # Real tests repeat their nominal sizes. In a simulated table the column may be a true factor.
+    repeating = sum(len(np.unique(values)) < len(y) / 2 for values in others.values())
+    if len(np.unique(ratio)) < 15 or y.min() <= 0 or repeating < max(2, len(others) / 2):
+        return False
+    terms = with_products(list(others.values())) if len(y) > (len(others) + 2) ** 2 else list(others.values())
+    left = min(unexplained(y * ratio**power, terms) for power in (-1, 1))
+    return left < min(0.03**2, 0.3**2 * unexplained(y, terms))

@@ -1,10 +1,13 @@
 """Whether some columns give another exactly, to the precision that they are printed in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 
+from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
+from eqsmith.formulas.names import listed
 
 SAMPLE = 1000  # rows are enough to tell
 _SHARE = 0.95  # of rows must agree: a few may have been corrected by hand
@@ -23,10 +26,6 @@ def _precision(values: Floats) -> tuple[int, int]:
     decimals = [count - 1 - int(exponent) for count, (_, exponent) in zip(digits, parts, strict=True)]
     usual = (int(np.quantile([0, *counts], 0.9, method="higher")) for counts in (decimals, digits))
     return max(0, next(usual)), max(1, next(usual))
-
-
-def digits_of(values: Floats) -> int:
-    return _precision(values)[1]
 
 
 def rounding_of(values: Floats) -> Floats:
@@ -51,6 +50,8 @@ class Term:
 
 def linear_law(result: Term, terms: list[Term]) -> Floats | None:
     """The coefficients, and then the constant, that give the result from the terms; None if none do."""
+    if not np.ptp(result.values):
+        return None
     spreads = np.array([np.std(term.values) or 1.0 for term in terms])
     centres = np.array([np.mean(term.values) for term in terms])
     design = np.column_stack([*(term.values for term in terms), np.ones(len(result.values))])
@@ -95,6 +96,27 @@ def exact_columns(y: Floats, columns: Mapping[str, Floats]) -> list[str]:
             step //= 2
         return [name for name in columns if name in needed]
     return []
+
+
+def refuse_exact_law(target: str, y: Floats, inputs: Mapping[str, Floats], named: Sequence[str]) -> list[str]:
+    """Stop if a few inputs give the target exactly and others go unused. Returns those of a law that may stand."""
+    varied = {name: values for name, values in inputs.items() if values.min() < values.max()}
+    used = exact_columns(y, varied)
+    unused = [name for name in varied if name not in used]
+    if unused and not set(used) <= set(named):
+        raise InputError(
+            f"{listed(used)} give{'s' * (len(used) == 1)} {target} exactly, to the printed precision, while "
+            f"{listed(unused)} would go unused. If one column was calculated from {target}, a formula in it would "
+            "predict nothing. Name the real inputs with --inputs, or leave that column out with --exclude."
+        )
+    return used
+
+
+def with_products(columns: list[Floats]) -> list[Floats]:
+    """Terms for a smooth surface: each column on a scale of its own, and the product of each pair."""
+    scaled = [np.log(values) if values.min() > 0 else np.cbrt(values) for values in columns]
+    scaled = [(values - values.mean()) / (values.std() or 1) for values in scaled]
+    return [*scaled, *(a * b - (a * b).mean() for a, b in combinations_with_replacement(scaled, 2))]
 
 
 def unexplained(y: Floats, columns: list[Floats]) -> float:

@@ -70,7 +70,7 @@ def test_spellings_of_one_study_are_one(beams, prepared):
 def test_fewer_than_five_studies_are_not_validated_by_study(beams, prepared, notes_of):
     dataset = prepared(beams[:40])
     assert not dataset.by_study
-    assert "only 4 separate studies" in notes_of(dataset, "studies")[0].message
+    assert "the table has 4" in notes_of(dataset, "studies")[0].message
 
 
 def test_rows_with_the_same_inputs_stay_together(beams, prepared, notes_of):

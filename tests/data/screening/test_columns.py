@@ -149,12 +149,22 @@ def test_twice_the_target_stops_the_run(beams, prepared):
         prepared(beams.assign(**{"P [kN]": 2 * beams["V [kN]"]}))
 
 
-@pytest.mark.parametrize("spare", [[], ["fy"]])
-def test_a_true_law_may_be_exact(spare, prepared):
-    random = np.random.default_rng(2)
-    frame = pd.DataFrame(random.uniform(1, 9, (80, 3 + len(spare))).round(2), columns=["E", "I", "L", *spare])
+def test_a_law_may_be_exact_if_it_uses_every_column_or_the_inputs_are_named(prepared):
+    frame = pd.DataFrame(np.random.default_rng(2).uniform(1, 2, (80, 4)).round(2), columns=["E", "I", "L", "fy"])
     frame["V"] = np.pi**2 * frame["E"] * frame["I"] / frame["L"] ** 2
-    assert names(prepared(frame)) == ["E", "I", "L", *spare]
+    assert names(prepared(frame.drop(columns="fy"))) == ["E", "I", "L"]
+    with pytest.raises(InputError, match="fy would go unused"):
+        prepared(frame)
+    assert len(prepared(frame, inputs="E,I,L,fy").inputs) == 4
+
+
+@pytest.mark.parametrize("power", [1, -1])
+def test_a_strength_index_is_found_without_its_denominator(power, shared, prepared):
+    frame = pd.read_csv(shared / "data/tables/cfst_circular.csv").rename(columns=lambda header: header.split()[0])
+    core = np.pi / 4 * (frame["D"] - 2 * frame["t"]) ** 2
+    squash = (core * frame["fc"] + (np.pi / 4 * frame["D"] ** 2 - core) * frame["fy"]) / 1000
+    frame["SI"] = ((frame["Pu"] / squash) ** power).round(2)
+    assert names(prepared(frame, target="Pu")) == ["D", "t", "L", "fy", "fc"]
 
 
 @pytest.mark.parametrize(
