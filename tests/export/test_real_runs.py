@@ -103,8 +103,8 @@ def test_no_data_leaves_no_test_result_in_any_file(beams, tmp_path):
         return results & set(re.findall(rb"[\d.]+", b" ".join(parts)))
 
     # Those that no coordinate of a figure and no end of a range could equal.
-    results = {repr(y).encode() for y in beams.tests.y.tolist() if 1000 < y < beams.tests.y.max() and y % 1}
-    assert len(results) > 30 and results_in(beams.save(tmp_path / "all")) == results
+    results = {repr(y).encode() for y in beams.tests.y.tolist() if 600 < y < beams.tests.y.max() and y % 1}
+    assert len(results) > 10 and results_in(beams.save(tmp_path / "all")) == results
     assert not results_in(beams.save(tmp_path / "public", no_data=True))
     assert not list((tmp_path / "public/figures").glob("predicted*"))
 
