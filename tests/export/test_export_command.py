@@ -143,3 +143,12 @@ def test_bad_input_writes_nothing(arguments, message, run, tmp_path, monkeypatch
     with pytest.raises(InputError, match=message):
         export(*arguments)
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_after_preloading_writing_imports_no_library(run, tmp_path):
+    script = (
+        "import sys; from eqsmith.reopening import reopen; from eqsmith.export.folder import preload;"
+        "result = reopen('run'); preload(); before = {name.split('.')[0] for name in sys.modules};"
+        "result.save('again'); print({name.split('.')[0] for name in sys.modules} - before - sys.stdlib_module_names)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "set()"

@@ -126,3 +126,10 @@ def test_control_characters_and_foreign_letters_in_a_study(sample_run):
     files = report_files(record, replace(tests, studies=np.where(tests.studies == old, new, tests.studies)))
     assert "强度 x (" in "".join(ElementTree.fromstring(files["figures/error-by-study.svg"]).itertext())
     assert "强度 x<" in files["report.html"].decode()
+
+
+def test_long_names_show_whole_beside_their_fields(open_page, formula_of, record_of):
+    names = ["Concrete_compressive_strength", "Bar_diameter", "d"]
+    formula = formula_of("*".join(names), **dict.fromkeys(names, (1, 2)))
+    page = open_page(page_html(record_of(formula), None, []).encode(), width=360)
+    assert page.locator("label").evaluate_all("all => all.filter(l => l.scrollWidth > l.clientWidth + 1).length") == 0
