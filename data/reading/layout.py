@@ -212,6 +212,7 @@ def _end_of_tests(shape: _Shape, body: Flags, breaks: Flags) -> int:
         np.bincount(runs, flags)
         for flags in (body, body & shape.full, clean & shape.full, clean & (shape.numbers >= 2))
     )
+    # Text among the numbers is forgiven in a lone row, and in a run too long to be a footer.
     are_tests = (tidy > sizes / 2) | (full >= np.where(sizes == 1, 1, max(5, full.sum() / 10)))
     are_tests |= (partial > sizes / 2) & (sizes >= 3)
     are_tests[runs[(body & shape.full).argmax()]] = True

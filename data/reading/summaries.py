@@ -56,9 +56,10 @@ def summary_rows(columns: list[Cells], numeric: Flags, body: Flags) -> Flags:
     """Which rows of the body summarise the others. `numeric` marks the columns that are well filled with numbers."""
     measured = [cells.numbers for cells, wanted in zip(columns, numeric, strict=True) if wanted]
     mentions = [_matching(cells, _MENTION, body) for cells in columns]
-    mentions = [flags & (flags.sum() < max(0.4 * body.sum(), _TAIL)) for flags in mentions]  # else a remark
     captions = [_matching(cells, _CAPTION, flags) for cells, flags in zip(columns, mentions, strict=True)]
-    mentioning, captioned = np.any(mentions, axis=0), np.any(captions, axis=0)
+    captioned = np.any(captions, axis=0)
+    # A word that most rows mention is a remark on the tests, such as "at max load".
+    mentioning = np.any([captioned, *(flags for flags in mentions if flags.sum() < 0.7 * body.sum())], axis=0)
     texts = sum((cells.kinds == Kind.TEXT).astype(np.int16) for cells in columns)
     ordinary = body & ~mentioning
     summary = _captioned(columns, numeric, captions, body & ~captioned) | _subtotals(measured, mentioning, ordinary)

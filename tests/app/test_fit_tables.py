@@ -7,6 +7,10 @@ import pandas as pd
 import pytest
 
 import eqsmith
+from eqsmith.data.prepare import prepare
+from eqsmith.data.reading import read_table
+from eqsmith.data.study import Study
+from eqsmith.fitting.procedure import discover
 
 QUICK = {"effort": 0.1, "jobs": 1}
 TO_SI = {"in": ("mm", 25.4), "psi": ("MPa", 0.006894757293168361), "kip": ("kN", 4.4482216152605)}
@@ -46,6 +50,13 @@ def test_units_do_not_change_the_answer(dimensionless, us_and_si):
     assert us.consistent or not dimensionless
     members = us_and_si[0]
     np.testing.assert_allclose(us.predict(members) * TO_SI["kip"][1], si.predict(members), rtol=0.03)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_full_search_finds_one_form_in_either_system(seed, us_and_si):
+    study = Study(target="V", seed=seed)
+    us, si = (discover(prepare(read_table(table, study), study), study).shortlist.choice() for table in us_and_si)
+    assert form_of(us.formula) == form_of(si.formula)
 
 
 def test_a_run_with_categories_is_repeated_by_its_study_file_and_restated(tmp_path, cli):

@@ -91,6 +91,10 @@ LAYOUTS = {
     "summary in other words": lambda h, t: [h, *t, statistic("Lowest", np.min, t), statistic("Highest", np.max, t)],
     "summary of all tests": lambda h, t: [h, *t, statistic("All 60 tests", np.mean, t)],
     "mean of each block": lambda h, t: [h, *in_blocks(t, after=lambda block: [statistic("Mean", np.mean, block)])],
+    "statistics of each three": lambda h, t: [
+        h,
+        *(row for start in range(0, 60, 3) for row in (*t[start : start + 3], *summary(t[start : start + 3])[2:])),
+    ],
     "named mean of each block": lambda h, t: [
         h,
         *in_blocks(t, after=lambda block: [statistic(f"{block[0][0]} Average", np.mean, block)]),
