@@ -14,7 +14,7 @@ from eqsmith.fitting.origin import describe
 from eqsmith.fitting.rounding import rounded
 from eqsmith.fitting.task import Candidate, Constant
 from eqsmith.formulas.evaluator import evaluate
-from eqsmith.formulas.expression import Expr, Num, Product, Var, call, substitute, walk
+from eqsmith.formulas.expression import Expr, Num, Product, Var, as_expr, call, substitute, walk
 from eqsmith.formulas.formula import Formula
 from eqsmith.formulas.insight import Origin
 from eqsmith.formulas.proofs import prove_required
@@ -27,6 +27,7 @@ _REWEIGHTINGS = 2
 class Finished:
     formula: Formula
     origin: Origin
+    unrounded: Expr  # without the factors of categories
 
 
 class Finisher:
@@ -69,7 +70,8 @@ class Finisher:
             if proof.outcome != "proved":
                 return proof.message
         own = {name: numbers[name] for name in candidate.constants}
-        return Finished(formula, describe(candidate, own, self.categories.divided_out(self.tests)))
+        unrounded = substitute(candidate.expression, {name: as_expr(x.value) for name, x in constants.items()})
+        return Finished(formula, describe(candidate, own, self.categories.divided_out(self.tests)), unrounded)
 
 
 def with_numbers_folded(candidate: Candidate) -> Candidate:

@@ -14,8 +14,7 @@ from eqsmith.fitting.finishing import Finisher, with_numbers_folded, within_boun
 from eqsmith.fitting.sampling import sample_rows
 from eqsmith.fitting.task import Candidate, Task, carry_on
 from eqsmith.fitting.teachers import Teacher, train_teachers
-from eqsmith.formulas.expression import Expr, Num, size, substitute
-from eqsmith.formulas.tidy import tidy
+from eqsmith.formulas.expression import Expr, Num, size
 
 # A larger table is sampled for the search, and for the constants of all formulas but the chosen one.
 SEARCH_ROWS = 2000
@@ -28,7 +27,7 @@ class Discovery:
     shortlist: Shortlist
     untaught: Shortlist  # from the first search, which had no teacher
     teachers: tuple[Teacher, ...]
-    reference: Expr
+    reference: Expr  # as it is shown
     teacher_weight: float
     categories: Categories
 
@@ -49,7 +48,10 @@ def discover(dataset: Dataset, study: Study, heartbeat: Callable[[], None] = car
 
     scouted = scout(plain, searched, study.seed, heartbeat)
     untaught = Shortlist(ranked(scouted), on_sample)
-    reference = dataset.reference or _reference(untaught, min(_REFERENCE_SIZE, study.max_size // 2), categories)
+    # Trees cannot extrapolate, so a small formula carries the scale of a member for them.
+    small = None if dataset.reference else untaught.best(min(_REFERENCE_SIZE, study.max_size // 2))
+    # Rounding depends on the units, and nothing that steers the search may.
+    reference = small.unrounded if small else dataset.reference or Num(1.0)
     teachers = train_teachers(categories.divided_out(dataset), reference, study, study.seed, heartbeat)
     weight = teacher_weight(untaught.least_loss)
     task = Task(
@@ -64,12 +66,6 @@ def discover(dataset: Dataset, study: Study, heartbeat: Callable[[], None] = car
     )
     candidates = [candidate for engine in engines_for(study) for candidate in engine(task)]
     shortlist = Shortlist(ranked(candidates), on_many, on_all if len(dataset) > FRONT_ROWS else None)
-    return Discovery(shortlist, untaught, teachers, reference, weight, categories)
-
-
-def _reference(untaught: Shortlist, max_size: int, categories: Categories) -> Expr:
-    """A small formula that carries the scale of a member, which trees cannot extrapolate."""
-    best = untaught.best(max_size)
-    if best is None:
-        return Num(1.0)
-    return tidy(substitute(best.formula.expression, {lookup.name: Num(1.0) for lookup in categories.lookups}))
+    return Discovery(
+        shortlist, untaught, teachers, small.formula.expression if small else reference, weight, categories
+    )

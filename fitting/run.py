@@ -88,7 +88,9 @@ class _HeldOut:
         if any(outcome.untaught is None for outcome, _ in self.passes):
             return True
         taught = score(self.y, self.pooled(lambda outcome: outcome.chosen))
-        untaught = score(self.y, self.pooled(lambda outcome: outcome.untaught.formula if outcome.untaught else outcome.chosen))
+        untaught = score(
+            self.y, self.pooled(lambda outcome: outcome.untaught.formula if outcome.untaught else outcome.chosen)
+        )
         return (taught.mape or taught.rmse or 0) < (untaught.mape or untaught.rmse or 0)
 
 

@@ -1,5 +1,6 @@
 """An expression as one line of text. Printers for other infix languages subclass this one."""
 
+from decimal import Decimal
 from enum import IntEnum
 
 from eqsmith.formulas.expression import Call, Expr, Neg, Num, Pi, Power, Product, Sum, Var
@@ -26,8 +27,11 @@ def binding(node: Expr) -> Binding:
 
 
 def number_text(value: float) -> str:
-    """The shortest text that reads back as the same float."""
-    digits, _, exponent = repr(float(value)).partition("e")
+    """The fewest digits that read back as the same float, with no long run of zeros."""
+    text = repr(float(value))
+    if value >= 1e7 and text.endswith("00000.0"):
+        text = f"{Decimal(text).normalize():e}"
+    digits, _, exponent = text.partition("e")
     return digits.removesuffix(".0") + (f"e{int(exponent)}" if exponent else "")
 
 

@@ -67,7 +67,9 @@ def _record(stored: Any) -> Record:
             raise ValueError("it has no format number or no front")
     record = _adapter().validate_python(stored)
     record = replace(record, front=tuple(replace(entry, formula=_bound(entry.formula)) for entry in record.front))
-    scored = {entry.formula.size: given["formula"]["expression"] for entry, given in zip(record.front, front, strict=True)}
+    scored = {
+        entry.formula.size: given["formula"]["expression"] for entry, given in zip(record.front, front, strict=True)
+    }
     if record.size not in scored or scored[record.size] != stored.get("expression"):
         raise ValueError("its expression is not the one that was scored; judge an edited formula with `eqsmith check`")
     return record

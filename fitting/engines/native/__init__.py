@@ -8,7 +8,7 @@ import numpy as np
 from eqsmith.data.dataset import Dataset
 from eqsmith.data.study import Study
 from eqsmith.fitting.engines.native.beam import Beam
-from eqsmith.fitting.engines.native.printing import Printing
+from eqsmith.fitting.engines.native.printing import printed
 from eqsmith.fitting.engines.native.space import Space
 from eqsmith.fitting.engines.native.tree import Tree, constant_tree
 from eqsmith.fitting.loss import Loss
@@ -61,7 +61,7 @@ def _grown(
         beam.grow(work * study.effort, heartbeat)
     found: list[Candidate] = []
     for tree in beam.leaders(_KEPT_OF_A_SIZE):
-        printing = Printing(tree, space.names, space.scales.tolist(), space.scale)
+        printing = printed(tree, space.names, space.scales.tolist(), space.scale)
         expression = printing.expression if reference is None else printing.expression * reference
         found.append(_Found(expression=expression, constants=printing.constants, engine="native", tree=tree))
     return found

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eqsmith.fitting.engines.native import tree as kinds
-from eqsmith.fitting.engines.native.tree import COLUMN, SUM, TERM, THIRD, Tree, printed_size, scales
+from eqsmith.fitting.engines.native.tree import COLUMN, SUM, TERM, THIRD, Tree, is_cheap, printed_size, scales
 from eqsmith.fitting.task import Constant, new_constant
 from eqsmith.formulas.expression import Expr, Neg, Sum, Var, call
 from eqsmith.formulas.tidy import fraction
@@ -23,10 +23,24 @@ _FUNCTIONS = {
 _ROOTS = {0.5: "sqrt", THIRD: "cbrt"}
 
 
+def printed(tree: Tree, names: Sequence[str], column_scales: Sequence[float], scale: float) -> "Printing":
+    """As c*(A + k*B) or as c*A + k*B: whichever has more constants that may round to 1, or else fewer brackets."""
+
+    def preference(printing: Printing) -> tuple[int, int]:
+        ones = sum(abs(constant.value - 1) < 0.03 for constant in printing.constants.values())
+        return ones, -str(printing.expression).count("(")
+
+    ways = (False, True) if SUM in tree["kind"] else (False,)
+    return max((Printing(tree, names, column_scales, scale, inward) for inward in ways), key=preference)
+
+
 class Printing:
     """Coefficients are handled as logarithms, since undoing the centring can make them huge on the way."""
 
-    def __init__(self, tree: Tree, names: Sequence[str], column_scales: Sequence[float], scale: float) -> None:
+    def __init__(
+        self, tree: Tree, names: Sequence[str], column_scales: Sequence[float], scale: float, inward: bool
+    ) -> None:
+        self.inward = inward
         self.names = names
         self.constants: dict[str, Constant] = {}
         self.surcharges = np.zeros(len(tree), np.int64)
@@ -61,6 +75,8 @@ class Printing:
         carrier = None
         if coefficient is not None and any(self.value[child] > 0 or self._is_raised(child) for child in factors):
             carrier = next((child for child in factors if self.surcharges[child] == 0), None)
+            if carrier is None and self.inward:
+                carrier = next((child for child in factors if self._is_plain_sum(child)), None)
         above: list[Expr] = []
         below: list[Expr] = []
         if coefficient is not None and carrier is None:
@@ -86,8 +102,11 @@ class Printing:
         term = fraction(above, below)
         return term if self.sign[node] > 0 else Neg(term)
 
+    def _is_plain_sum(self, factor: int) -> bool:
+        return self.kind[factor] == SUM and self.value[factor] == 1 and not self.free[factor]
+
     def _is_raised(self, factor: int) -> bool:
-        return self.free[factor] or abs(self.value[factor]) not in (1.0, *_ROOTS)
+        return self.free[factor] or not is_cheap(self.value[factor])
 
     def _base(self, node: int, multiplier: float | None) -> Expr:
         kind = self.kind[node]
