@@ -11,7 +11,8 @@ from typing import Any
 import pandas as pd
 
 import eqsmith
-from eqsmith.data.study_file import read_study
+from eqsmith.data.study import Study
+from eqsmith.data.study_file import study_for
 from eqsmith.export.folder import staged
 from eqsmith.fitting.teachers.options import is_installed
 from eqsmith.formulas.record import Record
@@ -35,21 +36,23 @@ class Workspace:
         """Put a table where the study files look for it."""
         frame.to_csv(self._recipe(file), index=False, lineterminator="\n")
 
-    def fit(self, file: str, *, full: str = "", pick: Callable[[Record], int] | None = None) -> Fit:
-        """`eqsmith fit` on one of the example's study files.
-
-        With --full, the file `full` overrides its settings. `pick` gives the size of the formula to write.
-        """
+    def study(self, file: str, full: str = "") -> Study:
+        """One of the example's study files. With --full, the file `full` overrides its settings."""
         path = self._copy(file)
         changes = tomllib.loads(self._copy(full).read_text(encoding="utf-8")) if full else {}
-        study = read_study(path)
+        study = study_for(path, **((changes if self.full else {}) | self.options))
+        return replace(study, teacher=self._installed(study.teacher))
+
+    def fit(self, file: str, *, full: str = "", pick: Callable[[Record], int] | None = None) -> Fit:
+        """`eqsmith fit` on that study. `pick` gives the size of the formula to write."""
+        study = self.study(file, full)
         if self.announce:
             self.announce(study.title)
-        options = {"teacher": self._installed(study.teacher), **(changes if self.full else {}), **self.options}
-        result = eqsmith.fit(path, progress=self.announce is not None, **options)
+        options = dict(vars(study))
+        result = eqsmith.fit(options.pop("table"), progress=self.announce is not None, **options)
         if pick:
             result = replace(result, record=result.record.pick(pick(result.record)))
-        place = path.stem if self.fits else "."
+        place = Path(file).stem if self.fits else "."
         saved = result.save(self.folder / place, force=True)
         self.fits.append(Fit(result, place, frozenset(figure.stem for figure in saved.glob("figures/*.svg"))))
         return self.fits[-1]

@@ -26,7 +26,7 @@ _PER_LENGTH = 8
 def search(task: Task) -> list[Candidate]:
     problem = IndexSearch(task, "gplearn")
     if not problem.leaves:
-        return problem.front([])
+        return [problem.reference_alone()]
     ones = np.ones(len(problem.y))
     with np.errstate(all="ignore"):
         candidates = []
@@ -35,7 +35,7 @@ def search(task: Task) -> list[Candidate]:
             (slope, offset), _ = regress([output, ones], problem.y, problem.weights)
             (factor,), _ = regress([output], problem.y, problem.weights)
             candidates += [problem.candidate(shape * slope + offset), problem.candidate(shape * factor)]
-    return problem.front(candidates)
+    return [*problem.front(candidates), problem.reference_alone()]
 
 
 def _evolve(problem: IndexSearch, task: Task) -> list[Any]:

@@ -43,14 +43,15 @@ class Chromosome:
 def search(task: Task) -> list[Candidate]:
     problem = IndexSearch(task, "gep")
     if not problem.leaves:
-        return problem.front([])
+        return [problem.plainest()]
     candidates = []
     with np.errstate(all="ignore"):
         for chromosome in Evolution(problem, task).run():
             pairs = zip(chromosome.genes, chromosome.multiples, strict=True)
             genes = [to_expression(gene.program, problem.leaves) * multiple for gene, multiple in pairs]
             candidates += problem.linked(genes, task.study.linking)
-    return problem.front(candidates)
+    # Not the first search's formula alone, which would often win and has no genes.
+    return [*problem.front(candidates), problem.plainest()]
 
 
 def head_needed(program: Sequence[Any]) -> int:

@@ -59,10 +59,19 @@ class IndexSearch:
 
     def candidate(self, index: Expr) -> Candidate:
         """From an expression in `leaves` that predicts `y`."""
+        folded = fold(index, self._positive)
+        # A constant index leaves the first search's formula, for which this engine gets no credit.
+        engine = self.engine if folded.powers or not self._found.powers else f"native (reference for {self.engine})"
+        return self._of_term(Term(self._scale) * self._found * folded, engine)
+
+    def plainest(self) -> Candidate:
+        """A constant, times any reference that the user typed: what is left if all else fails its proof."""
+        return self.reference_alone() if not self._found.powers else self._of_term(Term(typical(self._y)), self.engine)
+
+    def _of_term(self, term: Term, engine: str) -> Candidate:
         constants: dict[str, Constant] = {}
-        term = Term(self._scale) * self._found * fold(index, self._positive)
         expression = self._with_typed(free_numbers(term.expression, constants))
-        return Candidate(expression=expression, constants=constants, engine=self.engine)
+        return Candidate(expression=expression, constants=constants, engine=engine)
 
     def linked(self, genes: Sequence[Expr], linking: str) -> Iterator[Candidate]:
         """From genes in `leaves`, each of which stays whole in the formula. Linked, they predict `y`."""
@@ -81,7 +90,7 @@ class IndexSearch:
         yield Candidate(expression=self._with_typed(expression), constants=constants, engine=self.engine, genes=parts)
 
     def front(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """The best few of each size by our evaluator, not the engine's, refitted; then the reference alone."""
+        """The best few of each size by our evaluator, not the engine's, refitted."""
         fitting = (candidate for candidate in candidates if size(candidate.expression) <= self.max_size)
         scored = [(size(candidate.expression), self._loss(candidate), candidate) for candidate in fitting]
         scored = sorted((entry for entry in scored if isfinite(entry[1])), key=lambda entry: entry[:2])
@@ -91,7 +100,10 @@ class IndexSearch:
             for *_, candidate in entries:
                 shapes.setdefault(candidate.expression, candidate)
             kept += map(self._refitted, list(shapes.values())[:_PER_SIZE])
-        return [*kept, self._refitted(self.candidate(Num(float(self.weights @ self.y))))]
+        return kept
+
+    def reference_alone(self) -> Candidate:
+        return self._refitted(self.candidate(Num(float(self.weights @ self.y))))
 
     def _refitted(self, candidate: Candidate) -> Candidate:
         """Exponents wait for the final refit: a few steps in them would end where the units decide."""

@@ -6,6 +6,7 @@ from eqsmith.studies.page import Page
 from eqsmith.studies.workspace import Workspace
 
 SHAP_ORDER = "e first, then fc and Ac, then l, and Ec last"
+CONSTANTS = {"a1": ("-0.297", "-0.605"), "a2": ("1.177", "1.573"), "a3": ("0.511", "0.529")}
 
 
 def run(work: Workspace) -> Page:
@@ -28,7 +29,12 @@ def run(work: Workspace) -> Page:
     section.figures("shap-beeswarm", "response-surface")
 
     section = page.formula(separable)
-    section.scores(teachers=False)
+    section.scores()
+    ours_by_name = {constant.name: constant.value for constant in section.record.shown.origin.constants}
+    section.table(
+        ["Constant of the eccentricity factor", "This fit", "Paper, from forest", "Paper, from XGBoost"],
+        ([name, str(ours_by_name[name]), *papers] for name, papers in CONSTANTS.items()),
+    )
     section.faults("this separable fit", separable.result.formula, requirements=ours)
     section.shap(SHAP_ORDER)
     return page

@@ -2,7 +2,6 @@
 
 from eqsmith.data import downloads
 from eqsmith.export.formats import percent
-from eqsmith.formulas.evaluator import evaluate
 from eqsmith.formulas.published.cfst import PAPER
 from eqsmith.formulas.record import Record
 from eqsmith.result import Result
@@ -78,9 +77,10 @@ def _beside_equation(shape: str, result: Result) -> list[str]:
 def _strength_index(result: Result) -> str:
     from scipy.stats import skew
 
-    tests, teaching = result.tests, result.record.teaching
-    assert tests and teaching and teaching.reference
-    index = tests.y / evaluate(teaching.reference, result.formula.values(tests.columns))
+    tests = result.tests
+    assert tests
+    x = result.formula.values(tests.columns)
+    index = 1000 * tests.y / (x["As"] * x["fy"] + x.get("Asi", 0) * x.get("fyi", 0) + x["Ac"] * x["fc"])
     return (
         f"The strength index, Pu over the plastic resistance, runs from {index.min():.2f} to {index.max():.2f}. "
         f"Its skewness is {skew(index):.2f}, against {skew(tests.y):.2f} for Pu itself."

@@ -16,7 +16,7 @@ _SMALLEST_LIMIT = 7  # that PySR accepts
 def search(task: Task) -> list[Candidate]:
     problem = IndexSearch(task, "pysr")
     if not problem.leaves:
-        return problem.front([])
+        return [problem.reference_alone()]
     request = {
         "x": problem.x.tolist(),
         "y": problem.y.tolist(),
@@ -34,4 +34,5 @@ def search(task: Task) -> list[Candidate]:
         return []
     # PySR never sees the user's names, many of which it would take for its own functions.
     leaves = {f"x{place}": leaf for place, leaf in enumerate(problem.leaves)}
-    return problem.front(problem.candidate(substitute(parse(text, leaves), leaves)) for text in equations)
+    candidates = (problem.candidate(substitute(parse(text, leaves), leaves)) for text in equations)
+    return [*problem.front(candidates), problem.reference_alone()]

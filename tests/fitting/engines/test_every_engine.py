@@ -51,9 +51,10 @@ def test_printed_is_scored_is_exported(engine, columns_table, tmp_path):
     for entry in result.record.front:
         printed = read_as_python(entry.formula, tests.columns)
         assert entry.in_sample.mape == pytest.approx(100 * np.abs(printed / tests.y - 1).mean(), rel=1e-9)
-        assert entry.origin.engine == engine
+        assert entry.origin.engine in (engine, f"native (reference for {engine})")
         assert entry.formula.size <= 30
     assert result.record.shown.in_sample.mape < 20
+    assert len(result.record.shown.origin.genes) == (2 if engine == "gep" else 0)
 
     printed = read_as_python(result.formula, tests.columns)
     members = pd.DataFrame(tests.columns)

@@ -91,7 +91,7 @@ def test_candidates_are_ranked_in_float64_on_the_raw_columns(task_for, values_of
     losses = [np.mean(np.log(values_of(candidate, task.columns) / task.y) ** 2) for candidate in (worse, better)]
     assert losses[0] == pytest.approx(losses[1], rel=1e-4)
     worse = replace(worse, engine="loses")
-    assert [found.engine for found in problem.front([worse, better]) + problem.front([better, worse])] == ["pysr"] * 4
+    assert [found.engine for found in problem.front([worse, better]) + problem.front([better, worse])] == ["pysr"] * 2
 
 
 @pytest.mark.parametrize("engine", [genetic, gep])
@@ -108,6 +108,14 @@ def test_the_search_is_seeded_blind_to_units_and_within_the_size(task_for, beams
     assert errors[0] == pytest.approx(errors[1], rel=1e-4)
     assert errors[0] < 0.07
     assert engine.search(replace(tasks[0], seed=1)) != fronts[0]
+
+
+def test_the_first_searchs_formula_is_not_passed_off_as_an_engines(task_for, beams):
+    task = task_for(beams, first_search=parse("0.14*sqrt(fc)*b*d", beams), effort=0.1, population=50)
+    assert genetic.search(task)[-1].engine == "native (reference for gplearn)"
+    *linked, plainest = gep.search(task)
+    assert {len(found.genes) for found in linked} == {2}
+    assert size(plainest.expression) == 1
 
 
 @pytest.mark.parametrize("engine", [genetic, gep])
