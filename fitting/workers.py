@@ -46,7 +46,7 @@ def _connect(scheduler: str, stack: ExitStack) -> None:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: install eqsmith with its extra 'cluster'.") from error
+        raise InputError("--scheduler needs Dask: pip install 'dask[distributed]'.") from error
     try:
         stack.enter_context(Client(scheduler, timeout=10))
     except (OSError, ValueError) as error:
