@@ -26,21 +26,26 @@ def command(
     if name.lower() not in EXAMPLES:
         raise InputError(f"'{name}' is not an example. The examples are {', '.join(EXAMPLES)}.")
 
-    from eqsmith.commands.summary import show
     from eqsmith.export import account
     from eqsmith.studies.workspace import COMPARISON_FILE, run_example
 
     work = run_example(
         name.lower(), out, force=force, full=full, announce=_announce, effort=effort, seed=seed, jobs=jobs
     )
-    first, *others = work.fits
-    show(first.result.record, work.folder)
-    for fit in others:
+    for fit in work.fits:
         record = fit.result.record
-        typer.echo(f"\n{account.title(record)}, in {work.folder / fit.folder}:")
-        typer.echo("\n".join([*account.as_text(record.formula), account.headline(record)]))
+        typer.secho(f"\n{account.title(record)}", bold=True)
+        lines = [
+            account.simulated_label(record),
+            *(f"    {line}" for line in account.as_text(record.formula)),
+            account.headline(record),
+            *account.proved(record),
+            f"Its report, with the workbook and the other files beside it: {work.folder / fit.folder / 'report.html'}",
+        ]
+        typer.echo("\n".join(filter(None, lines)))
     typer.echo("".join(f"\nNote: {omission}\n" for omission in work.omissions))
-    typer.echo(f"The comparison with the paper is {work.folder / COMPARISON_FILE}.")
+    typer.echo(account.NOT_A_DESIGN_VALUE.replace("The formula", "Each formula"))
+    typer.echo(f"Start with {work.folder / COMPARISON_FILE}, the comparison with the paper.")
 
 
 def _announce(title: str) -> None:

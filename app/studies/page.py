@@ -70,11 +70,11 @@ class FitSection(Section):
     def scores(self, paper: Mapping[str, str] = {}, *, teachers: bool = True) -> None:
         """The formula, its teachers and the published formulas. `paper` is what the paper reports, by row."""
         record, entry = self.record, self.record.shown
-        held_out = account.held_out_label(record).lower()
+        held_out = account.lowered(account.held_out_label(record))
         others = record.validation.others if record.validation else {}
         rows = [
             ("This formula", held_out, entry.held_out),
-            *(("This formula", label.lower(), score) for label, score in others.items()),
+            *(("This formula", account.lowered(label), score) for label, score in others.items()),
             ("This formula", "in-sample", entry.in_sample),
             ("This formula", "independent table", entry.independent),
             *((teacher.name, held_out, teacher.held_out) for teacher in self.teachers if teachers),

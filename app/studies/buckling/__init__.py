@@ -27,7 +27,10 @@ def run(work: Workspace) -> Page:
     )
     section = page.formula(midspan)
     section.scores(MIDSPAN)
-    section.say("Eq. 10 is the paper's one-term solution. It is an upper bound, so it errs on the unsafe side.")
+    section.say(
+        "The models here learn the load over Mcr/L, an easier task than the paper's; Mcr depends on L alone.",
+        "Eq. 10 is the paper's one-term solution. It is an upper bound, so it errs on the unsafe side.",
+    )
     section.tuning(TRIALS)
     section.shap("L far ahead, then e, then H0, with Dn negligible")
     section.figures("tuning-svr", "importance-permutation")

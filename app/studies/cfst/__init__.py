@@ -42,8 +42,8 @@ def run(work: Workspace) -> Page:
         (_beside_equation(shape, fit.result) for shape, fit in fits.items()),
     )
     summary.say(
-        "Ours is the formula that the run chose or, if that one does not beat the paper's in-sample, the smallest",
-        "of its front that does. Its report shows the whole front.",
+        "Ours is the formula that the run chose or, if that one does not beat both versions of the equation",
+        "in-sample, the smallest of its front that does. Its report shows the whole front.",
     )
     for shape, fit in fits.items():
         section = page.formula(fit)
@@ -54,8 +54,8 @@ def run(work: Workspace) -> Page:
 
 
 def _past_the_paper(record: Record) -> int:
-    """The run chooses for unseen studies, so it may stop short of the paper's in-sample error."""
-    paper = record.comparisons[0].statistics.mape or 0
+    """The run chooses for unseen studies, so it may stop short of the in-sample error of the paper's equation."""
+    paper = min(version.statistics.mape or 0 for version in record.comparisons[:2])
     better = [entry.formula.size for entry in record.front if entry.in_sample and (entry.in_sample.mape or 0) < paper]
     return record.size if record.size in better else min(better, default=record.size)
 
