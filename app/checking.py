@@ -28,7 +28,7 @@ from eqsmith.result import Result, provenance_of
 if TYPE_CHECKING:
     import pandas as pd
 
-_BOXES = 5 * BOXES  # there is only one formula to prove
+_BOXES = 10 * BOXES  # there is only one formula to prove
 
 
 def check(

@@ -20,6 +20,7 @@ from eqsmith.formulas.proving.signs import Sign
 
 BOXES = 150_000  # for each required claim
 _SMALL_SHARE = 0.1  # of that, for a direction that nobody asked for, or a claim that is most likely false
+_SMALL_MOST = BOXES / 2
 
 
 def prove_required(formula: Formula, constraints: Constraints) -> tuple[Proof, ...]:
@@ -63,12 +64,13 @@ class _Prover:
         yield self._finite()
         if constraints.positive:
             yield self._positive()
+        # A candidate most often fails on a bound, so that comes before the work on directions.
+        for bound in constraints.bounds:
+            yield self._bound(bound)
         for name in constraints.increasing:
             yield self._direction(name, rising=True)
         for name in constraints.decreasing:
             yield self._direction(name, rising=False)
-        for bound in constraints.bounds:
-            yield self._bound(bound)
 
     def reported(self, declared: Sequence[str]) -> Iterator[Proof]:
         for name in self._varying if self.finite else ():
@@ -82,9 +84,10 @@ class _Prover:
                     break
             yield from [proof for proof in proofs if proof.outcome != "refuted"][-1:] or proofs
 
-    def _budget(self, share: float = 1.0) -> Budget:
+    def _budget(self, *, small: bool = False) -> Budget:
         # Slopes and mean values need a formula that is defined throughout. Any other can only be refuted.
-        return Budget(self.boxes * share if self.finite else 0)
+        boxes = min(self.boxes * _SMALL_SHARE, _SMALL_MOST) if small else self.boxes
+        return Budget(boxes if self.finite else 0)
 
     def _finite(self) -> Proof:
         verdict, cause = settle_finite(self.domain, Budget(self.boxes))
@@ -103,7 +106,7 @@ class _Prover:
         expression = self.formula.expression
         claim = Sign(self.domain, expression, strict=True)
         hopeless = not claim.is_plain and seems_to_vanish(self.domain, expression)
-        verdict = claim.decide(self._budget(_SMALL_SHARE if hopeless else 1.0))
+        verdict = claim.decide(self._budget(small=hopeless))
         if verdict.point is not None:
             (value,) = self._amounts(self.domain.evaluate(expression, verdict.point))
             message = f"The formula is not positive: it gives {value}{self._place(verdict.point)}."
@@ -141,7 +144,7 @@ class _Prover:
         verdict = Verdict(least=0.0)
         if not (self.finite and self._plain[name][not rising]):
             direction = Direction(self.domain, name, rising)
-            verdict = direction.decide(self._budget(1.0 if required else _SMALL_SHARE))
+            verdict = direction.decide(self._budget(small=not required))
             if verdict.point is not None:
                 start, end = direction.stretch(verdict.point)
                 before, after = self._amounts(self.domain.evaluate(self.formula.expression, np.hstack([start, end])))

@@ -159,7 +159,7 @@ class Algebra:
             return terms
         parts, gone = [[term] for term in terms], _cancelling(terms)
         if not gone:
-            parts = [self._multiplied_out(term) for term in terms]
+            parts = [self.multiplied_out(term) for term in terms]
             gone = _cancelling([part for own in parts for part in own])
         if not gone:
             return terms
@@ -177,7 +177,7 @@ class Algebra:
             kept.append(Term(1.0, {Var(name): 1.0}))
         return kept
 
-    def _multiplied_out(self, term: Term) -> list[Term]:
+    def multiplied_out(self, term: Term) -> list[Term]:
         sums: dict[Expr, float] = {
             x: own for x, own in term.powers.items() if isinstance(x, Sum) and own in (1, 2, 3, 4)
         }

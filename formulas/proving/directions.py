@@ -75,14 +75,12 @@ class Direction(Claim):
 
     def decide(self, budget: Budget) -> Verdict:
         """Intervals of the slope settle most claims. Where its terms nearly cancel, it must be written out."""
-        verdict = settle(self, Budget(budget.boxes / 2))
-        if verdict.point is not None or verdict.least is not None or not budget.boxes:
-            return verdict
-        slope = exact_slope(self.domain, self.name)
-        if slope is None:
+        slope = exact_slope(self.domain, self.name) if budget.boxes else None
+        verdict = settle(self, budget if slope is None else Budget(budget.boxes / 3))
+        if slope is None or verdict.point is not None or verdict.least is not None:
             return verdict
         sign = Sign(self.domain, slope if self.rising else Neg(slope), tolerant=True)
-        return Verdict(least=sign.decide(Budget(budget.boxes / 2)).least)
+        return Verdict(least=sign.decide(Budget(budget.boxes * 2 / 3)).least)
 
     def moved(self, points: Floats, steps: Floats) -> Floats:
         """The points with the input raised by each step in turn, a share of its range."""

@@ -11,6 +11,7 @@ from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats, evaluate
 from eqsmith.formulas.expression import Expr, Var, names_in
 from eqsmith.formulas.formula import Columns, Formula, with_features
+from eqsmith.formulas.proving.algebra import Algebra
 from eqsmith.formulas.proving.enclosure import enclose
 from eqsmith.formulas.proving.intervals import WHOLE, Span, between, choose
 
@@ -48,11 +49,22 @@ class Domain:
         """The range of every name in each box, and whether the box may reach into the domain."""
         spans = {name: Span(low[row], high[row]) for row, name in enumerate(self.names)}
         reaches = np.ones(low.shape[1], dtype=bool)
-        for feature in self.features:
-            span = enclose(feature.expression, spans) & self._ranges[feature.name]
+        definitions, errors = self._rewritten
+        for feature, definition in zip(self.features, definitions, strict=True):
+            span = enclose(definition, {**spans, **errors}) & self._ranges[feature.name]
             reaches &= span.lo <= span.hi
             spans[feature.name] = choose(reaches, span, self._ranges[feature.name])
         return spans, reaches
+
+    @cached_property
+    def _rewritten(self) -> tuple[list[Expr], dict[str, Span]]:
+        """Each feature's definition without terms that cancel, and the ranges of the errors that those leave."""
+        algebra, definitions = Algebra(self.box, keeps_error=True), []
+        for feature in self.features:
+            errors = len(algebra.errors)
+            rewritten = algebra.term(feature.expression).expression
+            definitions.append(rewritten if len(algebra.errors) > errors else feature.expression)
+        return definitions, algebra.errors
 
     def rows(self, expressions: Iterable[Expr]) -> list[int]:
         """The rows that these expressions depend on, and those that features tie to them."""

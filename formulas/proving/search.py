@@ -74,7 +74,8 @@ def settle(claim: Claim, budget: Budget) -> Verdict:
             hunt.descend(rows)
         if hunt.found or exhausted:
             return hunt.verdict()
-        halves = _split(claim, rows, low[:, worst], high[:, worst], floors[worst])
+        *halves, shaved = _split(claim, rows, low[:, worst], high[:, worst], floors[worst])
+        least = min(least, shaved)
         low, high, floors = (
             np.hstack([old[..., waiting], new]) for old, new in zip((low, high, floors), halves, strict=True)
         )
@@ -87,8 +88,12 @@ def _floors(claim: Claim, low: Floats, high: Floats) -> Floats:
     return np.where(reaches, np.fmax(claim.floor(box), -np.inf), np.inf)
 
 
-def _split(claim: Claim, rows: list[int], low: Floats, high: Floats, floors: Floats) -> tuple[Floats, Floats, Floats]:
-    """Halve each box along every row on trial, and keep the halves that raise its floor the most."""
+def _split(claim: Claim, rows: list[int], low: Floats, high: Floats, floors: Floats) -> tuple[Any, ...]:
+    """Halve each box along every row on trial, and keep the halves that raise its floor the most.
+
+    Any other trial half that obeys the claim is shaved off those two. Returns their corners and
+    floors, and a floor for all that was shaved off.
+    """
     domain, count = claim.domain, len(floors)
     geometric = np.where(low > 0, np.sqrt(low) * np.sqrt(high), high / 8)
     cuts = np.where(domain.low >= 0, geometric, low / 2 + high / 2).clip(low, high)
@@ -98,16 +103,18 @@ def _split(claim: Claim, rows: list[int], low: Floats, high: Floats, floors: Flo
         highs[row, 0, trial] = lows[row, 1, trial] = cuts[row]
     raised = _floors(claim, lows.reshape(len(low), -1), highs.reshape(len(low), -1)).reshape(2, len(rows), count)
     raised = np.maximum(raised, floors)
-    gains = np.where(claim.fails(raised), np.nan_to_num(1 - raised / floors), 1.0)
+    obeys = ~claim.fails(raised)
+    gains = np.where(obeys, 1.0, np.nan_to_num(1 - raised / floors))
     widths = (domain.position(high) - domain.position(low))[rows]
     # Width keeps a row from being passed over for ever where no single cut helps.
     merit = gains.min(axis=0) + 0.1 * gains.max(axis=0) + 0.1 * widths / widths.max(axis=0).clip(min=1e-300)
-    best, each = merit.argmax(axis=0), np.arange(count)
-    return (
-        lows[:, :, best, each].reshape(len(low), -1),
-        highs[:, :, best, each].reshape(len(low), -1),
-        raised[:, best, each].ravel(),
-    )
+    best, each = (merit + obeys.all(axis=0)).argmax(axis=0), np.arange(count)
+    lows, highs = lows[:, :, best, each], highs[:, :, best, each]
+    for trial, row in enumerate(rows):
+        lows[row] = np.where(obeys[0, trial], cuts[row], lows[row])
+        highs[row] = np.where(obeys[1, trial], cuts[row], highs[row])
+    shaved = raised[obeys].min(initial=np.inf)
+    return lows.reshape(len(low), -1), highs.reshape(len(low), -1), raised[:, best, each].ravel(), shaved
 
 
 class _Hunt:

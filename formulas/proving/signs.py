@@ -152,21 +152,43 @@ class Sign(Claim):
                     cases = tuple(self._branch(_replaced(expression, node, case), each) for case in live)
                     return _Cases(np.fmax if (slope.lo >= 0) == (node.function == "max") else np.minimum, cases)
         try:
-            form = self._as_ratio(expression)
+            form, shares = self._as_ratio(expression), self._term_by_term(expression)
         except ArithmeticError:
-            form = _Form(expression, 1.0)
-        self._forms.append(form.expression)
-        return form
+            form, shares = _Form(expression, 1.0), ()
+        self._forms += [part.expression for part in (form, *shares)]
+        return _Cases(np.fmax, (form, _Cases(np.minimum, shares))) if shares else form
+
+    def _term_by_term(self, expression: Expr) -> tuple[_Form, ...]:
+        """Charge each loss to the gain that best covers it. The claim holds where every gain covers its own.
+
+        This sets As*fy against As*fy and Ac*fc against Ac*fc, where one ratio would repeat all four names.
+        """
+        algebra = self._algebra
+        terms = [part for term in algebra.terms(expression) for part in algebra.multiplied_out(term)]
+        gains, losses = list[Term](), list[Term]()
+        for term in map(self._leaning, algebra.cancelled(terms)):
+            (gains if algebra.span(term.expression).lo > 0 else losses).append(term)
+        losses = [term for term in losses if algebra.span(term.expression).lo < 0]
+        if len(gains) < 2 or not 0 < len(losses) <= _MAX_CASES:
+            return ()
+        charged: dict[int, list[Term]] = {}
+        for loss in losses:
+            shares = [loss.times(gain, -1) for gain in gains]
+            best = int(np.argmax([algebra.span(share.expression).lo for share in shares]))
+            charged.setdefault(best, []).append(shares[best])
+        return tuple(
+            _Form(algebra.total(shares).expression + 1, float(algebra.span(gains[index].expression).lo))
+            for index, shares in charged.items()
+        )
 
     def _as_ratio(self, expression: Expr) -> _Form:
         """Write gains - losses as gains*(1 - losses/gains), where common factors cancel."""
         algebra = self._algebra
-        lean = ROUNDING if self.tolerant else -ROUNDING
         gains, losses, others = (list[Term]() for _ in range(3))
         terms = algebra.cancelled(algebra.terms(expression))
         if len(terms) == 1 and (factored := self._without_positive_factors(terms[0])):
             return factored
-        for term in algebra.collected([self._leaning(term, lean) for term in terms]):
+        for term in algebra.collected([self._leaning(term) for term in terms]):
             span = algebra.span(term.expression)
             (gains if span.lo >= 0 else losses if span.hi <= 0 else others).append(term)
         gain = algebra.total(gains)
@@ -186,7 +208,8 @@ class Sign(Claim):
         inner = self._as_ratio(sums[0] if term.coefficient > 0 else Neg(sums[0]))
         return _Form(inner.expression, inner.scale * float(factor.lo) * (1 - ROUNDING))
 
-    def _leaning(self, term: Term, lean: float) -> Term:
+    def _leaning(self, term: Term) -> Term:
+        lean = ROUNDING if self.tolerant else -ROUNDING
         span = self._algebra.span(term.expression)
         return term.scaled(1 + lean if span.lo >= 0 else 1 - lean if span.hi <= 0 else 1)
 

@@ -155,6 +155,7 @@ def test_a_short_fall_is_found(text, low, high):
         (f"1/(1/(x + z^0.8) + 1/({EULER}))", EULER),
         ("(x*w + u)/1000/(1 + (z/w)^0.8)", "0.001*u + 0.001*w*x"),
         ("x*w + u*exp(-z)", "x*w + u"),
+        ("(x*w + 0.85*x^3 + 0.9*w^2 - 0.5*w)*exp(-z/x)*0.99999", "x*w + x^3 + w^2"),
         ("min(x, w)*min(1, 2 - z/10)", "w"),
         ("x/(1 + z)", "x/z"),  # a bound says nothing where it is undefined
     ],
