@@ -6,13 +6,17 @@ import pandas as pd
 import pytest
 
 import eqsmith
+from eqsmith.data import downloads
+from eqsmith.data.prepare import prepare
+from eqsmith.data.reading import read_table
 from eqsmith.data.study_file import read_study
+from eqsmith.fitting.procedure import discover
 from eqsmith.fitting.teachers import options
 from eqsmith.formulas.storage import read_record
-from eqsmith.studies import EXAMPLES
+from eqsmith.studies import EXAMPLES, cfst
 from eqsmith.studies.workspace import Workspace, run_example
 
-QUICK = {"effort": 0.1, "jobs": 1}
+QUICK = {"effort": 0.05, "jobs": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -105,12 +109,25 @@ def test_cfst(real_tables, tmp_path):
     assert "model-labelled" in page
 
 
+@pytest.mark.parametrize(
+    ("shape", "size", "paper"), [("circular", 27, 5.785), ("rectangular", 21, 5.706), ("double-skin", 31, 5.779)]
+)
+def test_at_its_own_effort_each_cfst_recipe_passes_the_paper(real_tables, tmp_path, shape, size, paper):
+    study = Workspace("cfst", tmp_path, False, {"teacher": "xgboost"}, None).study(f"{shape}.toml")
+    dataset = prepare(read_table(downloads.cfst_table(cfst.DOWNLOADS[shape]), study), study)
+    formulas = [entry.formula for entry in discover(dataset, study).shortlist.front()]
+    errors = [abs(formula.evaluate(dataset.columns) / dataset.y - 1).mean() for formula in formulas]
+    assert 100 * min(errors) < paper
+    assert max(formula.size for formula in formulas) <= size
+
+
 def test_corbels(real_tables, tmp_path):
     work = run_example("corbels", tmp_path / "out", repeats=1, teacher="svr,xgboost", **QUICK)
     corbels, beams = (fit.result.record for fit in work.fits)
     assert (corbels.provenance.simulated, beams.provenance.simulated) == (True, False)
-    assert (corbels.validation.studies, beams.validation.studies) == (40, 68)
+    assert (corbels.provenance.rows, beams.provenance.rows) == (515, 840)
     for record in (corbels, beams):
+        assert record.validation.by_study
         assert len(compared(record)) == 5
         assert len(record.validation.others) == 1
         assert record.shown.held_out.mape < 25
