@@ -88,8 +88,9 @@ class Latex:
                 return self.atom(box)
             case Row(items):
                 return " ".join(map(self.print, items))
-            case Fraction(top, bottom):
-                return f"{self.fraction}{{{self.print(top)}}}{{{self.print(bottom)}}}"
+            case Fraction(top, bottom, inner):
+                command = r"\dfrac" if inner else self.fraction
+                return f"{command}{{{self.print(top)}}}{{{self.print(bottom)}}}"
             case Root(body, degree):
                 return rf"\sqrt{f'[{degree}]' * bool(degree)}{{{self.print(body)}}}"
             case Scripts(base, below, above):

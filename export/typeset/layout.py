@@ -27,6 +27,7 @@ class Row:
 class Fraction:
     top: Box
     bottom: Box
+    inner: bool = False  # within another, and yet at full size
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,7 @@ class Layout:
     symbols: Mapping[str, Symbol]
     numbers: Mapping[str, str] | None = None
     slashes: bool = False  # inside a fraction or an exponent, a fraction is set on one line
+    has_room: bool = False  # unless it is over roots, and directly inside the outermost fraction
 
     def symbol(self, name: str) -> Box:
         return symbol_box(self.symbols.get(name) or symbol_of(name))
@@ -157,14 +159,18 @@ class Layout:
         start = _first(right)
         if self.numbers is not None or _starts_with_digits(start):
             return TIMES
+        if isinstance(start, Root) and start.degree:
+            return DOT  # or its degree would read as a power of the factor before
         # Words side by side would run together, and one before a bracket would read as a function.
         return DOT if _is_word(start) or _is_word(left.items[-1] if isinstance(left, Row) else left) else THIN
 
     def _quotient(self, node: Product) -> Box:
-        inner = replace(self, slashes=True)
+        inner = replace(self, slashes=True, has_room=not self.slashes)
         top, bottom = inner._product(node.above), inner._product(node.below)
-        if not self.slashes:
-            return Fraction(top, bottom)
+        if not self.slashes or (self.has_room and isinstance(bottom, Row) and is_tall(bottom)):
+            # Two bars of one length would not tell which divides first.
+            top, bottom = (_bracketed(part) if isinstance(part, Fraction) else part for part in (top, bottom))
+            return Fraction(top, bottom, inner=self.slashes)
         loose_top = _has_slash(top) or (len(node.above) == 1 and isinstance(node.above[0], Sum))
         return row(
             _bracketed(top) if loose_top else top, SLASH, _bracketed(bottom) if isinstance(bottom, Row) else bottom
@@ -172,7 +178,7 @@ class Layout:
 
     def _power(self, node: Power) -> Box:
         base = self.box(node.base)
-        exponent = replace(self, slashes=True).box(node.exponent)
+        exponent = replace(self, slashes=True, has_room=False).box(node.exponent)
         if isinstance(base, Scripts) and base.above is None:
             return replace(base, above=exponent)
         return Scripts(base if isinstance(base, Atom | Fence) else _bracketed(base), above=exponent)

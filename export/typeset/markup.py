@@ -51,7 +51,7 @@ def _mathml(box: Box) -> str:
             )
             return f"<mrow>{''.join(parts)}</mrow>"
         case Fraction(top, bottom):
-            return f"<mfrac>{_mathml(top)}{_mathml(bottom)}</mfrac>"
+            return f'<mfrac displaystyle="true">{_mathml(top)}{_mathml(bottom)}</mfrac>'
         case Root(body, degree):
             return f"<mroot>{_mathml(body)}<mn>{degree}</mn></mroot>" if degree else f"<msqrt>{_mathml(body)}</msqrt>"
         case Scripts(base, below, above):

@@ -67,12 +67,17 @@ def test_symbols_can_be_overridden_and_never_coincide(formula_of):
         ("(a^b)^c*a^b^c", r"(a^{b})^{c}\,a^{b^{c}}"),
         ("rho_l^(2/3)*(a/d)^0.5", r"\rho_{l}^{2/3}\,\left(\frac{a}{d}\right)^{0.5}"),
         ("2*(1/3)*x*1.5e-7", r"2\times\frac{1}{3}\,x\times1.5\times10^{-7}"),
-        ("ln(x)^2*cbrt(x)", r"[\operatorname{ln}(x)]^{2}\,\sqrt[3]{x}"),
+        ("ln(x)^2*cbrt(x)", r"[\operatorname{ln}(x)]^{2}\cdot\sqrt[3]{x}"),
         ("age*(1 + slag)", r"\mathrm{age}\cdot(1+\mathrm{slag})"),
     ],
 )
 def test_layout(text, expected):
     assert latex(text) == expected
+
+
+def test_roots_are_set_so_that_they_cannot_be_misread():
+    assert latex("f*cbrt(x)") == r"f\cdot\sqrt[3]{x}"
+    assert latex("b/(d + a/(w*sqrt(c/a)))") == r"\frac{b}{d+\dfrac{a}{w\,\sqrt{c/a}}}"
 
 
 def test_numbers_put_in_keep_their_meaning():
