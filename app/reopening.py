@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from eqsmith import __version__
+from eqsmith.data.restate import restate_tests
 from eqsmith.data.scored import ScoredTests
 from eqsmith.data.scored_file import read_tests
 from eqsmith.data.study import Study
@@ -14,9 +15,8 @@ from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.insight import Origin
 from eqsmith.formulas.published import FORMULAS
 from eqsmith.formulas.record import Assessment, Provenance, Record
-from eqsmith.formulas.storage import read_record
-from eqsmith.data.restate import restate_tests
 from eqsmith.formulas.restate import restate, restated_sizes
+from eqsmith.formulas.storage import read_record
 from eqsmith.result import Result
 
 _log = logging.getLogger("eqsmith")
