@@ -14,7 +14,7 @@ import eqsmith
 from eqsmith.data.study import Study
 from eqsmith.data.study_file import study_for
 from eqsmith.export.folder import staged
-from eqsmith.fitting.teachers.options import is_installed
+from eqsmith.fitting.teachers.options import how_to_install, is_installed
 from eqsmith.formulas.record import Record
 from eqsmith.studies.page import Fit, Page
 
@@ -68,7 +68,7 @@ class Workspace:
 
     def _installed(self, teachers: tuple[str, ...]) -> tuple[str, ...]:
         absent = [name for name in teachers if not is_installed(name)]
-        note = f"Left out, as not installed: {', '.join(absent)}. Install eqsmith with its extra 'boosters' for these."
+        note = f"Left out, as not installed: {', '.join(absent)}. {how_to_install(*absent)}"
         if absent and note not in self.omissions:
             self.omissions.append(note)
         return tuple(name for name in teachers if name not in absent)

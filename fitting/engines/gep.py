@@ -44,7 +44,7 @@ def search(task: Task) -> list[Candidate]:
     problem = IndexSearch(task, "gep")
     if not problem.leaves:
         return [problem.plainest()]
-    candidates = []
+    candidates: list[Candidate] = []
     with np.errstate(all="ignore"):
         for chromosome in Evolution(problem, task).run():
             pairs = zip(chromosome.genes, chromosome.multiples, strict=True)

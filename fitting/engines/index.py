@@ -94,7 +94,7 @@ class IndexSearch:
         fitting = (candidate for candidate in candidates if size(candidate.expression) <= self.max_size)
         scored = [(size(candidate.expression), self._loss(candidate), candidate) for candidate in fitting]
         scored = sorted((entry for entry in scored if isfinite(entry[1])), key=lambda entry: entry[:2])
-        kept = []
+        kept: list[Candidate] = []
         for _, entries in groupby(scored, key=lambda entry: entry[0]):
             shapes: dict[Expr, Candidate] = {}
             for *_, candidate in entries:

@@ -31,7 +31,7 @@ class Kind:
     seed_setting: str = "random_state"
     max_rows: int = 20_000  # a larger table is sampled
     tree_shap: bool = True
-    extra: str = ""  # of eqsmith, that installs the library
+    optional: bool = False  # its library is not installed with eqsmith
 
     @property
     def module(self) -> str:
@@ -113,14 +113,14 @@ KINDS = {
         },
         # Without subsample_freq it ignores subsample.
         plumbing={"n_jobs": 1, "verbose": -1, "force_col_wise": True, "subsample_freq": 1, "importance_type": "gain"},
-        extra="boosters",
+        optional=True,
     ),
     "catboost": Kind(
         maker="catboost:CatBoostRegressor",
         defaults={"iterations": 250, "depth": 5, "learning_rate": 0.08, "border_count": 64},
         ranges={"iterations": _TREES, "depth": _DEPTH, "learning_rate": _RATE, "l2_leaf_reg": _L2},
         plumbing={"thread_count": 1, "verbose": False, "allow_writing_files": False},
-        extra="boosters",
+        optional=True,
     ),
     "svr": Kind(
         maker="sklearn.svm:SVR",

@@ -52,7 +52,7 @@ def check_teachers(dataset: Dataset, study: Study) -> tuple[Note, ...]:
     names = teacher_names(study)
     for name in names:
         if not is_installed(name):
-            raise InputError(f"The teacher {name} is not installed. {_how_to_install(name)}")
+            raise InputError(f"The teacher {name} is not installed. {how_to_install(name)}")
         fixed, listed = for_teacher(name, study.teacher_settings), for_teacher(name, study.tune_over)
         for setting, values in listed.items():
             if setting in fixed:
@@ -65,7 +65,7 @@ def check_teachers(dataset: Dataset, study: Study) -> tuple[Note, ...]:
     absent = [name for name in KINDS if name not in names] if "all" in map(str.lower, study.teacher) else []
     if not absent:
         return ()
-    return (Note("teachers", f"Not compared, as not installed: {', '.join(absent)}. {_how_to_install(absent[0])}"),)
+    return (Note("teachers", f"Not compared, as not installed: {', '.join(absent)}. {how_to_install(*absent)}"),)
 
 
 def _name(typed: str) -> str:
@@ -77,11 +77,11 @@ def _name(typed: str) -> str:
 
 
 def is_installed(name: str) -> bool:
-    return not KINDS[name].extra or find_spec(KINDS[name].module) is not None
+    return not KINDS[name].optional or find_spec(KINDS[name].module) is not None
 
 
-def _how_to_install(name: str) -> str:
-    return f"Run: pip install 'eqsmith[{KINDS[name].extra}]'"
+def how_to_install(*names: str) -> str:
+    return f"Run: pip install {' '.join(KINDS[name].module for name in names)}"
 
 
 def _try_settings(name: str, given: Mapping[str, Setting], dataset: Dataset) -> None:

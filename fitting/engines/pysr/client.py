@@ -20,7 +20,7 @@ from eqsmith.formulas.errors import InputError
 SETTING = "EQSMITH_PYSR_PYTHON"
 _SCRIPT = str(Path(__file__).with_name("worker.py"))
 _HOW_TO_GET = (
-    "Run pip install 'eqsmith[pysr]', which fetches Julia on first use. Or run micromamba create -y -p DIR "
+    "Run pip install pysr, which fetches Julia on first use. Or run micromamba create -y -p DIR "
     f"-c conda-forge pysr=0.16.8 python=3.11 julia=1.9 'scikit-learn<1.6' 'pandas<2.3' "
     f"and set {SETTING}=DIR/bin/python."
 )

@@ -24,7 +24,7 @@ from eqsmith.fitting.sampling import sample_rows
 from eqsmith.fitting.task import Candidate, Constant, Task, free_numbers
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Expr, Num, Var, names_in, size, substitute
+from eqsmith.formulas.expression import Num, Var, names_in, size, substitute
 from eqsmith.formulas.record import Note
 
 _STARTS = 12

@@ -1,4 +1,4 @@
-"""The five examples, at a fraction of their effort. docs/studies.md has their full results."""
+"""The five examples, all but the first at a fraction of their effort. docs/studies.md has their full results."""
 
 import re
 
@@ -53,7 +53,7 @@ def compared(record):
 
 def test_bamboo_from_the_command_line(cli, tmp_path):
     pytest.importorskip("lightgbm"), pytest.importorskip("catboost")
-    done = cli("example", "bamboo", "--effort", 0.1, "--jobs", 1, cwd=tmp_path)
+    done = cli("example", "bamboo", "--jobs", 1, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
     folder = tmp_path / "bamboo-example"
@@ -61,14 +61,14 @@ def test_bamboo_from_the_command_line(cli, tmp_path):
     assert str(ours.formula) in done.stdout
     assert len(teachers(ours)) == 6
     assert {("decreasing", "e"), ("decreasing", "l")} <= proved(ours)
-    assert ours.shown.independent.mape < 10
+    assert ours.shown.independent.mape < 3
 
     table = pd.read_csv(folder / "recipe" / "simulated_bamboo.csv")
     euler = 9.8696 * table["Ec [MPa]"] * table["h [mm]"] ** 4 / (12 * table["l [mm]"] ** 2) / 1000
     assert (ours.formula.predict(table) <= 1.00001 * euler).all()
     assert "at_most" in {claim for claim, _ in proved(ours)}
 
-    assert separable.shown.origin.template.endswith("^0.9")
+    assert ")^0.9" in separable.shown.origin.template
     assert all(constant.standard_error for constant in separable.shown.origin.constants)
     assert separable.shown.in_sample.mape < compared(ours)["Paper, from XGBoost"].mape
     assert "The formula exceeds" in comparison(folder, "shap-beeswarm", "response-surface")
@@ -122,7 +122,8 @@ def test_at_its_own_effort_each_cfst_recipe_passes_the_paper(real_tables, tmp_pa
 
 
 def test_corbels(real_tables, tmp_path):
-    work = run_example("corbels", tmp_path / "out", repeats=1, teacher="svr,xgboost", **QUICK)
+    smaller = {"repeats": 1, "teacher": "svr,xgboost", "increasing": "As", "max_size": 18}
+    work = run_example("corbels", tmp_path / "out", **smaller, **QUICK)
     corbels, beams = (fit.result.record for fit in work.fits)
     assert (corbels.provenance.simulated, beams.provenance.simulated) == (True, False)
     assert (corbels.provenance.rows, beams.provenance.rows) == (515, 840)
@@ -136,7 +137,9 @@ def test_corbels(real_tables, tmp_path):
 
 
 def test_fire(tmp_path):
-    work = run_example("fire", tmp_path / "out", population=100, teacher_settings={}, **QUICK)
+    work = run_example(
+        "fire", tmp_path / "out", population=100, teacher_settings={"adaboost": {"n_estimators": 10}}, **QUICK
+    )
     steady, gep, transient = (fit.result.record for fit in work.fits)
     for record in (steady, transient):
         assert {("positive", ""), ("decreasing", "t")} <= proved(record)
@@ -145,6 +148,13 @@ def test_fire(tmp_path):
     assert {"xgboost", "adaboost"} <= teachers(steady).keys()
     assert sum(gene.share for gene in gep.shown.origin.genes) == pytest.approx(1)
     assert "falls short" in comparison(work.folder, "radar", "taylor", "gene-1", "gene-2")
+
+
+def test_without_the_deep_beams_the_corbels_run_alone_and_say_so(tmp_path):
+    smallest = {"split": (), "teacher": "xgboost", "max_size": 9}
+    work = run_example("corbels", tmp_path / "out", **smallest, **QUICK)
+    assert len(work.fits) == 1
+    assert re.search("not the real deep beams.*deep_beam2222.xlsx", comparison(work.folder))
 
 
 def test_no_name_lists_the_examples_and_a_wrong_one_is_refused(cli):

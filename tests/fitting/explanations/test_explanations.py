@@ -39,7 +39,7 @@ def test_collinear_inputs_have_infinite_inflation_and_constant_ones_none(beams):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_shap_values_add_up_to_each_teachers_whole_prediction(prepared, beams, name):
-    if KINDS[name].extra:
+    if KINDS[name].optional:
         pytest.importorskip(KINDS[name].module)
     dataset, study = prepared(beams, teacher=name, explain=True)
     teacher, found, shap = explained(dataset, study)

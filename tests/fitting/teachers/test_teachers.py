@@ -23,7 +23,7 @@ AREA = parse("b*d", ["b", "d"])
 
 @pytest.fixture(params=KINDS)
 def name(request):
-    if KINDS[request.param].extra:
+    if KINDS[request.param].optional:
         pytest.importorskip(KINDS[request.param].module)
     return request.param
 
@@ -182,7 +182,7 @@ def test_bad_teachers_and_settings_are_refused(prepared, beams, given, message):
 
 def test_a_missing_extra_is_refused_by_name_and_noted_for_all(prepared, beams, monkeypatch):
     monkeypatch.setattr(options, "find_spec", lambda module: None)
-    with pytest.raises(InputError, match=r"eqsmith\[boosters\]"):
+    with pytest.raises(InputError, match="pip install catboost"):
         check_teachers(*prepared(beams, teacher="catboost"))
     (note,) = check_teachers(*prepared(beams, teacher="all"))
     assert "lightgbm, catboost" in note.message
