@@ -1,6 +1,5 @@
 """Ranking candidates by their loss and their size, and choosing among them."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
@@ -11,10 +10,11 @@ from eqsmith.fitting.finishing import Finished, Finisher
 from eqsmith.fitting.loss import EXACT, intricacy
 from eqsmith.fitting.task import Candidate
 from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.expression import Call, size, walk
+from eqsmith.formulas.expression import Call, Neg, size, walk
 
 # A larger formula joins the front only if it lowers ln(loss) by this much.
 _LEAST_GAIN = 0.01
+_CAPS_AND_WAVES = ("min", "max", "sin", "cos", "tan")
 
 
 @dataclass
@@ -42,9 +42,10 @@ def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
             lines = slopes * roots
             step = np.linalg.solve(lines @ lines.T + 1e-4 * np.eye(len(lines)), lines @ (misses * roots))
             total = min(inf, loss.total(misses - step @ slopes))  # inf for NaN
-        functions = Counter(node.function for node in walk(candidate.expression) if isinstance(node, Call))
-        caps, waves = (sum(functions[name] for name in names) for names in (("min", "max"), ("sin", "cos", "tan")))
-        score = float(np.log(total + EXACT)) + loss.size_price * intricacy(len(values), caps, waves)
+        nodes = list(walk(candidate.expression))
+        caps_and_waves = sum(isinstance(node, Call) and node.function in _CAPS_AND_WAVES for node in nodes)
+        extra = intricacy(len(values), caps_and_waves, sum(isinstance(node, Neg) for node in nodes))
+        score = float(np.log(total + EXACT)) + loss.size_price * extra
         printed = size(finisher.categories.to_print(candidate.expression))
         ranked.append(Ranked(candidate, printed, total, score, score + loss.size_price * printed))
     return ranked

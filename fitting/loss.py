@@ -66,6 +66,6 @@ class Loss:
         return np.sqrt(self.weights / np.sqrt(1 + (residuals / self.bend) ** 2))
 
 
-def intricacy(constants: int, caps: int, waves: int) -> float:
+def intricacy(constants: int, caps_and_waves: int, minus_signs: int) -> float:
     """The freedom to fit noise that a formula's size does not show, in units of size."""
-    return constants + 1.5 * (caps + waves)
+    return constants + 1.5 * caps_and_waves + 2 * minus_signs

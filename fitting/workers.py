@@ -1,5 +1,6 @@
 """Running independent jobs on threads or on a Dask cluster. Results do not depend on which."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -32,6 +33,9 @@ def workers(jobs: int | None, scheduler: str = "") -> Iterator[Heartbeat]:
     with ExitStack() as stack:
         stack.callback(stop_engines)
         stack.callback(stopped.set)
+        # A kernel runs for about a millisecond, and would then wait five for a thread that is in Python.
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1e-4)
         # Threads inside BLAS would only compete with ours, and would change the order of sums.
         stack.enter_context(threadpool_limits(1, "blas"))
         if scheduler:

@@ -17,7 +17,7 @@ from eqsmith.formulas.expression import Num, size
 from eqsmith.formulas.tidy import factors_of, fraction
 
 # At --effort 1, in passes over the rows: for the first search, and for the one on the distillation set.
-_SCOUT_WORK, _SEARCH_WORK = 2e6, 1.2e6
+_SCOUT_WORK, _SEARCH_WORK = 3e6, 0.7e6
 _KEPT_OF_A_SIZE = 2
 
 
@@ -34,9 +34,10 @@ def scout(dataset: Dataset, study: Study, seed: int, heartbeat: Callable[[], Non
 
 
 def search(task: Task) -> list[Candidate]:
+    """Go on from the first search. Its formulas stay in the running, since a teacher can also mislead."""
     rng = np.random.default_rng([task.seed, 1])
     space = Space(task.dataset, task.columns, task.y, task.weights, rng)
-    return _grown(space, task.scouted, task.study, _SEARCH_WORK, rng, task.heartbeat)
+    return [*task.scouted, *_grown(space, task.scouted, task.study, _SEARCH_WORK, rng, task.heartbeat)]
 
 
 def _grown(

@@ -67,12 +67,12 @@ def _set_bars(pool: Pool) -> None:
 
 @leaf
 def _admit(tree: Tree, size: int, loss: float, pool: Pool) -> None:
-    constants = caps = waves = 0
+    constants = caps_and_waves = minus_signs = 0
     for node in range(len(tree)):
         constants += tree[node].free
-        caps += MAX <= tree[node].kind <= MIN
-        waves += tree[node].kind >= SIN
-    score = np.log(loss + EXACT) + pool.size_price * intricacy(constants, caps, waves)
+        caps_and_waves += MAX <= tree[node].kind <= MIN or tree[node].kind >= SIN
+        minus_signs += tree[node].sign < 0
+    score = np.log(loss + EXACT) + pool.size_price * intricacy(constants, caps_and_waves, minus_signs)
     members, rival, margin = pool.members[size], 0, 0.0
     for place in range(len(members)):
         # A twin would crowd out a real alternative, so it is the one to beat.
