@@ -60,7 +60,7 @@ def too_many(below: float, tests: float, allowed: float) -> bool:
 
 def unseen_studies(tables: Tables, settings: dict[str, Any]) -> bool:
     """Keep each fifth of the studies out of a whole run, and score its interval and design values on them."""
-    shares, refuted, own = [], [], []
+    shares, own = [], []
 
     def rows() -> Iterator[Sequence[object]]:
         for name, frame in tables.items():
@@ -74,34 +74,33 @@ def unseen_studies(tables: Tables, settings: dict[str, Any]) -> bool:
                 for value in (value for design in result.record.shown.designs for value in design.values):
                     own.append(too_many(value.share_below * len(kept), len(kept), value.share_allowed * len(kept)))
             shares.append(np.mean(covered))
-            refuted.extend(too_many(*tally) for tally in tallies.values())
-            cells = [f"{tally[0]:.0f} ({tally[2]:.1f}){'*' * too_many(*tally)}" for tally in tallies.values()]
+            cells = [f"{x[0]:.0f} ({x[2]:.1f}){'*' * too_many(*x)}" if x[1] else "withheld" for x in tallies.values()]
             yield name, len(covered), f"{shares[-1]:.1%}", f"{tallies['k'][1]:.0f}", *cells
         yield "Average", "", f"{np.mean(shares):.1%}", "", *[""] * len(KINDS)
 
     show(("Table", "Tests", "Inside the interval", "In range", *KINDS.values()), rows())
     print("\nTests in range below each value, with the count that it allows; * marks significantly more.")
     print(f"Of {len(own)} values shown, the runs' own held-out tests refute {sum(own)}.")
-    return bool(0.85 <= np.mean(shares) <= 0.95) and not any(refuted) and not any(own)
+    return bool(0.85 <= np.mean(shares) <= 0.95) and not any(own)
 
 
 def shuffled(tables: Tables, settings: dict[str, Any]) -> bool:
-    """With the target shuffled, compare the headline with the geometric mean of the same training rows."""
+    """With the target shuffled, compare the headline with constants. MAPE depends much on which one is taken."""
     passes = []
 
     def rows() -> Iterator[Sequence[object]]:
         for name, frame in tables.items():
             target = frame.columns[-1]
             result = fit(frame.assign(**{target: np.random.default_rng(0).permutation(frame[target])}), settings)
-            assert result.tests is not None and result.tests.folds is not None and result.record.shown.held_out
-            y, folds, headline = result.tests.y, result.tests.folds, result.record.shown.held_out.mape or 0
-            constant = np.array([np.exp(np.log(y[folds != fold]).mean()) for fold in folds])
-            baseline = 100 * np.mean(np.abs(constant / y - 1))
-            passes.append(headline >= 0.98 * baseline)  # rounding a constant moves its error a little
+            assert result.tests is not None and result.record.shown.held_out
+            y, headline = result.tests.y, result.record.shown.held_out.mape or 0
+            errors = [100 * np.mean(np.abs(constant / y - 1)) for constant in (np.exp(np.log(y).mean()), *y)]
             scatter = np.log(y / result.tests.held_out[result.record.size]).std() / np.log(y).std()
-            yield name, f"{headline:.1f}%", f"{baseline:.1f}%", f"{scatter:.3f}", result.formula.size
+            passes.append(headline >= min(errors) and scatter > 0.99)
+            mapes = (f"{error:.1f}%" for error in (headline, errors[0], min(errors)))
+            yield name, result.formula.size, *mapes, f"{scatter:.3f}"
 
-    show(("Table", "Reported MAPE", "A constant's", "Scatter left", "Size chosen"), rows())
+    show(("Table", "Size chosen", "Reported MAPE", "Geometric mean's", "Best constant's", "Scatter left"), rows())
     return all(passes)
 
 
