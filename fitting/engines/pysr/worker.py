@@ -91,7 +91,7 @@ def search(
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["probe"]:
-        print("found" if find_spec("pysr") else "absent")
+        print("found" if getattr(find_spec("pysr"), "origin", None) else "absent")  # a bare folder has no origin
     elif sys.argv[1:] == ["serve"]:
         serve()
     else:

@@ -68,7 +68,7 @@ def test_names_of_functions_stay_columns_and_workers_change_nothing(engine, tmp_
     names = ["N", "S", "beta", "gamma", "lambda"]
     table = pd.DataFrame(np.random.default_rng(0).uniform([1, 1, 1, 1, 0.2], [7, 7, 7, 9, 1], (40, 5)), columns=names)
     table["y"] = table.N * table.S * table.beta / (table.gamma * table["lambda"])
-    options = {**QUICK, "target": "y", "engine": engine, "reference": "N*S/gamma"}
+    options = {**QUICK, "target": "y", "engine": engine, "reference": "N*S/gamma", "max_size": 15}
     one, four = eqsmith.fit(table, **options), eqsmith.fit(table, **{**options, "jobs": 4})
     assert [variable.name for variable in one.formula.used_inputs] == names
     assert written_function(one, tmp_path)(2, 3, 4, 6, 0.5) == pytest.approx(8, rel=1e-6)
@@ -86,7 +86,7 @@ def test_scaling_is_undone(engine):
 
 def test_engines_and_all_teachers_run_together_from_the_command_line(cli, columns_table, tmp_path):
     pytest.importorskip("lightgbm"), pytest.importorskip("catboost")
-    options = "--target Pu --engine gep --engine gplearn,lmfit --teacher all --distil gp --explain --effort 0.1"
+    options = "--target Pu --engine gep --engine gplearn,lmfit --teacher all --distil tree --explain --effort 0.1"
     done = cli("fit", columns_table, *options.split(), "--jobs", 1, "--out", tmp_path)
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
@@ -95,7 +95,7 @@ def test_engines_and_all_teachers_run_together_from_the_command_line(cli, column
     errors = {score["name"]: score["held_out"]["mape"] for score in record["teaching"]["scores"]}
     assert errors.keys() == KINDS.keys()
     assert max(errors.values()) < 20
-    assert record["teaching"]["teacher"] == "gaussian-process"
+    assert record["teaching"]["teacher"] == "decision-tree"
     assert record["explanations"]["shap_base"] is not None
 
 
