@@ -43,8 +43,9 @@ def run(work: Workspace) -> Page:
     )
     summary.say(
         "Ours is the formula that the run chose or, if that one does not beat both versions of the equation",
-        "in-sample, the smallest of its front that does. Its report shows the whole front.",
+        "in-sample, the smallest of its front that does. A closer fit need not do better on unseen studies.",
     )
+    summary.bullets(_choice(shape, fit.result.record) for shape, fit in fits.items())
     for shape, fit in fits.items():
         section = page.formula(fit)
         section.scores(REPORTED[shape])
@@ -72,6 +73,14 @@ def _beside_equation(shape: str, result: Result) -> list[str]:
         fitted,
         unseen,
     ]
+
+
+def _choice(shape: str, record: Record) -> str:
+    chosen = record.pick(record.recommended).shown
+    assert chosen.in_sample and chosen.held_out
+    fitted, unseen = (percent(score.mape, 2) for score in (chosen.in_sample, chosen.held_out))
+    errors = f"{fitted} in-sample and {unseen} on unseen studies"
+    return f"{shape.capitalize()}: the run chose size {record.recommended}, with {errors}."
 
 
 def _strength_index(result: Result) -> str:
