@@ -55,6 +55,13 @@ class Dataset:
             studies=None if self.studies is None else self.studies[positions],
         )
 
+    def has_features_in_range(self, points: Mapping[str, NDArray[Any]]) -> NDArray[np.bool_]:
+        inside = np.ones(len(next(iter(points.values()), self.y)), bool)
+        for feature in self.features:
+            tested = self.columns[feature.name]
+            inside &= (points[feature.name] >= tested.min()) & (points[feature.name] <= tested.max())
+        return inside
+
     def formula(self, expression: Expr, lookups: tuple[Lookup, ...] = ()) -> Formula:
         """An expression with this table's names, units and ranges."""
         return Formula(

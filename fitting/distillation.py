@@ -38,8 +38,7 @@ def distillation_set(
     points = _nearby(dataset, np.random.default_rng(seed))
     labels = teacher(points)
     usable = labels > 0 if dataset.constraints.positive else np.isfinite(labels)
-    for feature in dataset.features:
-        usable &= (points[feature.name] >= feature.low) & (points[feature.name] <= feature.high)
+    usable &= dataset.has_features_in_range(points)
     return DistillationSet(
         {name: np.append(column, points[name][usable]) for name, column in numeric.items()},
         np.append(dataset.y, labels[usable]),

@@ -83,7 +83,7 @@ def with_numbers_folded(candidate: Candidate) -> Candidate:
     leading = next(
         (x for x in above if isinstance(x, Var) and x.name in candidate.constants and uses[x.name] == 1), None
     )
-    numbers = [[factor for factor in side if isinstance(factor, Num)] for side in (above, below)]
+    numbers: list[list[Expr]] = [[factor for factor in side if isinstance(factor, Num)] for side in (above, below)]
     if leading is None or not any(numbers):
         return candidate
     value = candidate.constants[leading.name].value * float(evaluate(fraction(*numbers), {}))

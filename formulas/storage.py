@@ -77,7 +77,7 @@ def _record(stored: Any) -> Record:
 
 def _bound(formula: Formula) -> Formula:
     """The formula with its names checked. They reach generated code, so each must be a plain name."""
-    names = [item.name for item in (*formula.inputs, *formula.lookups, *formula.features)]
+    names = [item.name for items in (formula.inputs, formula.lookups, formula.features) for item in items]
     for name in (formula.target.name, *names):
         if not name.isidentifier():
             raise ValueError(f"'{name}' is not a usable name")

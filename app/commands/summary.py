@@ -37,7 +37,11 @@ def show(record: Record, folder: Path | None) -> None:
         account.units_caveat(formula),
     )
     paragraph(account.headline(record), account.interval_sentence(formula), account.NOT_A_DESIGN_VALUE)
-    console.print(_statistics(record))
+    _print_table(console, _statistics(record))
+    if record.comparisons:
+        _print_table(console, account.comparison_table(record))
+    if record.validation and record.validation.others:
+        _print_table(console, account.statistics_rows(record.validation.others, formula.target.unit))
     paragraph(*account.proved(record))
     for lines in design_paragraphs(record):
         paragraph(*lines)
@@ -48,7 +52,7 @@ def show(record: Record, folder: Path | None) -> None:
         console.print(f"Files are in {folder}; start with report.html.", soft_wrap=True)
 
 
-def _statistics(record: Record) -> Table:
+def _statistics(record: Record) -> account.Table:
     entry = record.shown
     held = account.held_out_label(record)
     scores = {held: entry.held_out}
@@ -56,12 +60,13 @@ def _statistics(record: Record) -> Table:
         teacher = next(score for score in record.teaching.scores if score.name == record.teaching.teacher)
         scores[f"Teacher ({teacher.name}), same folds"] = teacher.held_out
     scores |= {account.in_sample_label(record): entry.in_sample, "Independent table": entry.independent}
-    scores |= record.validation.others if record.validation else {}
-    scores |= {comparison.name: comparison.statistics for comparison in record.comparisons}
-    figures = account.statistics_rows({label: x for label, x in scores.items() if x}, record.formula.target.unit)
+    return account.statistics_rows({label: x for label, x in scores.items() if x}, record.formula.target.unit)
+
+
+def _print_table(console: Console, figures: account.Table) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption=" ")
     for place, header in enumerate(figures.header):
-        table.add_column(Text(one_line(header)), justify="right" if place else "left", overflow="fold")
+        table.add_column(Text(one_line(header)), justify="right" if place else "left", no_wrap=not place)
     for row in figures.rows:
         table.add_row(*map(Text, row))
-    return table
+    console.print(table)

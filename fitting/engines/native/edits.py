@@ -1,5 +1,7 @@
 """Carrying out a move on a tree."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,13 +26,15 @@ from eqsmith.formulas.evaluator import Floats
     MULTIPLY,  # a term, or the base of a factor, by column^value
     ADD,  # value*atom to the sum in a factor or to the root; with `kind` max or min, cap it by that
     ATTACH,  # to a term the factor kind(1, value*atom), or exp(value*atom)
+    DIVIDE,  # a term by 1 + value*atom
     REMOVE,
     SET_POWER,  # of a factor, to value
     SET_KIND,  # of a factor
     WRAP,  # a factor's base x becomes kind(value*x^second)^first; exp stands for 1 - exp(-...)
+    SUPPLANT,  # the same around an inner term or group, in place of the root's factor that holds it
     RELOCATE,  # a factor to the term or into the factor `first`, with the exponent value
     REPLACE,  # a factor's column
-) = range(9)
+) = range(11)
 
 # An atom is up to two columns, each to the power 1 or -1: `first` and `second` number the
 # columns and then their reciprocals, and -1 is none.
@@ -41,6 +45,7 @@ MOVE = np.dtype(
         ("gain", "f8"),  # expected fall of the loss; infinite where it is not known
     ]
 )
+Move = Any  # one record of MOVE; compiled code reads its fields as attributes
 # `code` stands for a child's structure, and `attempt` also for its parent and its starting value.
 CHILD = np.dtype([(name, "i8") for name in ("length", "size", "code", "attempt")])
 # Values of `free` for a new atom.
@@ -97,7 +102,7 @@ def _term_in(draft: Tree, node: int) -> int:
 
 
 @leaf
-def _new_atom(draft: Tree, factor: int, move: Tree, columns: int) -> None:
+def _new_atom(draft: Tree, factor: int, move: Move, columns: int) -> None:
     term = _new_term(draft, factor, move.value)
     if move.free == FREE_ATOM:
         group = _new(draft, SUM, term, 1.0)
@@ -110,8 +115,22 @@ def _new_atom(draft: Tree, factor: int, move: Tree, columns: int) -> None:
 
 
 @leaf
-def _wrap(draft: Tree, move: Tree) -> None:
-    term = _term_in(draft, move.node)
+def _hoist(draft: Tree, node: int) -> int:
+    """Put a term or factor in place of the root's factor that holds it. Returns the new factor."""
+    top = node
+    while draft[top].parent:
+        top = draft[top].parent
+    draft[top].kind = UNUSED
+    if draft[node].kind != TERM:
+        draft[node].parent = 0
+        return node
+    draft[node].parent, draft[node].sign = _new(draft, SUM, 0, 1.0), 1
+    return draft[node].parent
+
+
+@leaf
+def _wrap(draft: Tree, node: int, move: Move) -> None:
+    term = _term_in(draft, node)
     holder = draft[term].parent
     draft[term].value = move.second * draft[term].value + np.log(move.value)
     for inner in range(len(draft)):
@@ -126,7 +145,7 @@ def _wrap(draft: Tree, move: Tree) -> None:
 
 
 @leaf
-def _apply(draft: Tree, move: Tree, columns: int) -> None:
+def _apply(draft: Tree, move: Move, columns: int) -> None:
     node, action = move.node, move.action
     item = draft[node]
     if action == MULTIPLY:
@@ -136,8 +155,8 @@ def _apply(draft: Tree, move: Tree, columns: int) -> None:
         factor = node if holds_it else _enclose(draft, node)
         draft[factor].kind = item.kind if holds_it else move.kind
         _new_atom(draft, factor, move, columns)
-    elif action == ATTACH:
-        factor = _new(draft, move.kind, node, 1.0)
+    elif action in (ATTACH, DIVIDE):
+        factor = _new(draft, move.kind, node, 1.0 if action == ATTACH else -1.0)
         if move.kind != EXP:
             _new_term(draft, factor, 1.0)
         _new_atom(draft, factor, move, columns)
@@ -147,8 +166,8 @@ def _apply(draft: Tree, move: Tree, columns: int) -> None:
         item.value, item.free = move.value, move.free != FIXED
     elif action == SET_KIND:
         item.kind = move.kind
-    elif action == WRAP:
-        _wrap(draft, move)
+    elif action in (WRAP, SUPPLANT):
+        _wrap(draft, node if action == WRAP else _hoist(draft, node), move)
     elif action == RELOCATE:
         item.parent = _term_in(draft, move.first)
         item.value, item.free = move.value, move.free != FIXED

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from eqsmith.fitting.engines.native import edits
 from eqsmith.fitting.engines.native.edits import FIXED, FREE_ATOM, FREE_FACTOR
 from eqsmith.fitting.engines.native.least_squares import Fit, discount, linearise, loss_of
-from eqsmith.fitting.engines.native.passes import NEGATIVE, VANISHES, Rows, line_of, picks_a_term
+from eqsmith.fitting.engines.native.passes import NEGATIVE, Rows, line_of, picks_a_term
 from eqsmith.fitting.engines.native.tree import (
     COLUMN,
     COS,
@@ -41,7 +41,7 @@ class Planner(NamedTuple):
     atoms: Floats  # each column, then each reciprocal (zeros where there is none), then ones
     neighbours: NDArray[np.int64]  # for each column, the one most like it
     moves: Tree
-    count: NDArray[np.int64]  # one number: the moves so far
+    offered: NDArray[np.int64]  # one number: the moves so far
     dice: Floats  # uniform random numbers, one for each of `moves`
     rolls: NDArray[np.int64]
     site: Floats  # the weighted slope of the output at the place being ranked
@@ -55,11 +55,11 @@ class Planner(NamedTuple):
 def _offer(
     plan: Planner, action: int, node: int, kind: int, first: int, second: int, free: int, value: float, gain: float
 ) -> None:
-    if plan.count[0] < len(plan.moves):
-        move = plan.moves[plan.count[0]]
+    if plan.offered[0] < len(plan.moves):
+        move = plan.moves[plan.offered[0]]
         move.action, move.node, move.kind, move.first, move.second = action, node, kind, first, second
         move.free, move.value, move.gain = free, value, gain
-        plan.count[0] += 1
+        plan.offered[0] += 1
 
 
 @leaf
@@ -101,9 +101,8 @@ def _multiplications(plan: Planner, rows: Rows, fit: Fit, constants: int, node: 
         plan.gains[column] = plan.curvatures[column] = 0.0
         if not rows.traits[column]:
             _rank(plan, fit, constants, plan.site, rows.logs[column], column)
-        elif node or not rows.relative:
-            if _chance(plan, 3 / (columns + 3)):
-                _offer(plan, edits.MULTIPLY, node, none, column, none, FIXED, 1.0, _UNKNOWN)
+        elif (node or not rows.relative) and _chance(plan, 3 / (columns + 3)):
+            _offer(plan, edits.MULTIPLY, node, none, column, none, FIXED, 1.0, _UNKNOWN)
     for _ in range(3 if in_term else 0):
         column = _best(plan.gains[:columns])
         if plan.gains[column] > 0:
@@ -127,22 +126,31 @@ def _multiplications(plan: Planner, rows: Rows, fit: Fit, constants: int, node: 
 
 
 @leaf
+def _start(estimate: float, mean: float, largest: float) -> float:
+    """A coefficient large enough to matter, and small enough that a difference stays positive."""
+    if estimate > 0:
+        return min(max(estimate, 0.03 / mean), 0.7 / mean)
+    return -min(max(-estimate, 0.1 / largest), 0.7 / largest)
+
+
+@leaf
 def _offer_atom(plan: Planner, action: int, node: int, first: int, second: int, slot: int, influence: Floats) -> None:
     """Offer value*atom at a site, in each form that starts out the same way."""
-    gain, value = _OPTIMISM * plan.gains[slot], plan.estimates[slot]
+    gain, estimate = _OPTIMISM * plan.gains[slot], plan.estimates[slot]
     one, two = plan.atoms[first], plan.atoms[second]
     largest, mean = 1e-300, 1e-300
     for i in range(len(one)):
         effect = abs(influence[i] * one[i] * two[i])
         largest = effect if effect > largest else largest
         mean += effect / len(one)
-    # Start large enough to matter, and small enough that a difference stays positive.
-    value = min(max(value, 0.03 / mean), 0.7 / mean) if value > 0 else -min(max(-value, 0.1 / largest), 0.7 / largest)
-    if plan.estimates[slot] == 0:
-        return
+    value = _start(estimate, mean, largest)
     _offer(plan, action, node, SUM, first, second, FIXED, value, gain)
     if first >= 0:
         _offer(plan, action, node, SUM, first, second, FREE_ATOM, value, 2 * gain)
+    if action == edits.ATTACH and first >= 0 and (estimate < 0 or _chance(plan, 0.2)):
+        below = _start(-estimate, mean, largest)
+        _offer(plan, edits.DIVIDE, node, SUM, first, second, FIXED, below, gain)
+        _offer(plan, edits.DIVIDE, node, SUM, first, second, FREE_ATOM, below, 2 * gain)
     if action == edits.ATTACH:
         _offer(plan, action, node, EXP, first, second, FIXED, value, gain)
         if _chance(plan, 0.5):
@@ -257,10 +265,7 @@ def _powers(tree: Tree, fit: Fit, plan: Planner, constants: int) -> None:
 def _reshapes(tree: Tree, rows: Rows, plan: Planner, node: int) -> None:
     """Moves on one factor that no linear model can rank, each tried by chance."""
     none, item = -1, tree[node]
-    line = line_of(tree, node, rows)
-    logs, low, high = rows.logs[line], np.inf, -np.inf
-    for i in range(len(logs)):
-        low, high = min(low, logs[i]), max(high, logs[i])
+    logs = rows.logs[line_of(tree, node, rows)]
     plain = item.kind == COLUMN or (item.kind == SUM and child_count(tree, node) == 1)
     for kind in (SUM, MAX, MIN):
         if not plain and kind != item.kind and (item.kind < EXP or kind == SUM) and _chance(plan, 0.7):
@@ -273,23 +278,37 @@ def _reshapes(tree: Tree, rows: Rows, plan: Planner, node: int) -> None:
         if _chance(plan, 0.5):
             # Cap at the value of a row picked at random.
             cap = logs[int(plan.dice[(plan.rolls[0] + 7) % len(plan.dice)] * len(logs))]
-            _offer(plan, edits.ADD, node, kind, none, none, FIXED, np.exp(max(cap, high - 5)), _UNKNOWN)
-    if plain:
-        _wraps(plan, node, int(np.sign(item.value)), item.kind == COLUMN, rows.traits[line], low, high)
+            _offer(plan, edits.ADD, node, kind, none, none, FIXED, np.exp(max(cap, _extent(logs)[1] - 5)), _UNKNOWN)
 
 
 @leaf
-def _wraps(plan: Planner, node: int, trend: int, is_column: bool, traits: int, low: float, high: float) -> None:
-    """Put a function around a base whose logarithm runs from `low` to `high`, keeping its trend."""
+def _extent(values: Floats) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for i in range(len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
+    return low, high
+
+
+@leaf
+def _wraps(tree: Tree, rows: Rows, plan: Planner, node: int) -> None:
+    """Put a function around a column, a group or a term, since sums of powers only imitate one."""
+    item, line = tree[node], line_of(tree, node, rows)
+    parts, traits = child_count(tree, node), rows.traits[line]
+    if item.kind > SUM or (parts < 2 if item.kind == TERM else parts > 1):
+        return
+    low, high = _extent(rows.logs[line])
+    action, trend = edits.WRAP, 1 if item.value > 0 else -1
+    if item.kind == TERM or (item.kind == SUM and item.parent and _chance(plan, 0.6)):
+        action, trend = edits.SUPPLANT, 1 if _chance(plan, 0.5) else -1
     for inner in (1, -1):
         least = low if inner > 0 else -high
         if (inner > 0 or not traits) and _chance(plan, 0.15):
-            _offer(plan, edits.WRAP, node, EXP, trend * inner, inner, FIXED, 1.0, _UNKNOWN)
+            _offer(plan, action, node, EXP, trend * inner, inner, FIXED, 1.0, _UNKNOWN)
         if not traits and _chance(plan, 0.25):
-            _offer(plan, edits.WRAP, node, LN, trend * inner, inner, FIXED, np.exp(0.7 - least), _UNKNOWN)
+            _offer(plan, action, node, LN, trend * inner, inner, FIXED, np.exp(0.7 - least), _UNKNOWN)
     for kind, outer, reach in ((SIN, trend, 1.5), (SIN, 1, 2.8), (COS, -trend, 1.2), (TAN, trend, 1.0)):
-        if is_column and _chance(plan, 0.12):
-            _offer(plan, edits.WRAP, node, kind, outer, 1, FIXED, reach * np.exp(-high), _UNKNOWN)
+        if item.kind == COLUMN and _chance(plan, 0.12):
+            _offer(plan, action, node, kind, outer, 1, FIXED, reach * np.exp(-high), _UNKNOWN)
 
 
 @leaf
@@ -332,14 +351,15 @@ def _relocations(tree: Tree, plan: Planner, node: int) -> None:
 @kernel
 def plan_moves(tree: Tree, rows: Rows, fit: Fit, plan: Planner) -> int:
     """Fill `plan.moves` and return how many there are."""
-    plan.count[0] = plan.rolls[0] = 0
+    plan.offered[0] = plan.rolls[0] = 0
     if loss_of(tree, rows, fit) == np.inf:
         return 0
     constants = linearise(tree, rows, fit)
     _powers(tree, fit, plan, constants)
     _growth(tree, rows, fit, plan, constants)
     for node in range(1, len(tree)):
+        _wraps(tree, rows, plan, node)
         if tree[node].kind != TERM:
             _reshapes(tree, rows, plan, node)
             _relocations(tree, plan, node)
-    return plan.count[0]
+    return plan.offered[0]

@@ -103,7 +103,7 @@ def _chosen_term(tree: Tree, node: int, rows: Rows) -> bool:
 def _function_of_sum(tree: Tree, node: int, rows: Rows) -> bool:
     line, kind = rows.columns + node, tree[node].kind
     logs, signs, total = rows.logs[line], rows.signs[line], rows.values[node]
-    traits = VANISHES if kind == SUM or kind == SIN or kind == TAN or kind == LN else 0
+    traits = VANISHES if kind in (SUM, SIN, TAN, LN) else 0
     for i in range(len(total)):
         total[i] = 0.0
     for child in range(node + 1, len(tree)):
@@ -141,7 +141,7 @@ def _function_of_sum(tree: Tree, node: int, rows: Rows) -> bool:
 @leaf
 def picks_a_term(tree: Tree, node: int) -> bool:
     kind = tree[node].kind
-    return kind == MAX or kind == MIN or (kind == SUM and child_count(tree, node) == 1)
+    return kind in (MAX, MIN) or (kind == SUM and child_count(tree, node) == 1)
 
 
 @leaf

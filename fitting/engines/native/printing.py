@@ -46,7 +46,7 @@ class Printing:
         self.surcharges = np.zeros(len(tree), np.int64)
         printed_size(tree, np.zeros(len(tree), np.int64), self.surcharges)
         self.value, self.kind, parents, self.column, self.sign, self.free = (
-            tree[name].tolist() for name in tree.dtype.names
+            tree[name].tolist() for name in ("value", "kind", "parent", "column", "sign", "free")
         )
         self.children = [[child for child, parent in enumerate(parents) if parent == node] for node in range(len(tree))]
         # What is left outside a node when it is printed with as few coefficients as it can be.

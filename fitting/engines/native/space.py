@@ -87,7 +87,7 @@ class Space:
         points = with_features(
             {name: np.append(points[name], dataset.columns[name][tested]) for name in numeric}, dataset.features
         )
-        kept = np.flatnonzero(self._inside(points))[:_PROBES]
+        kept = np.flatnonzero(dataset.has_features_in_range(points))[:_PROBES]
         parts = [{name: points[name][kept] for name in numeric}]
         pairs: list[tuple[Ints, Ints]] = []
         for name in (*constraints.increasing, *constraints.decreasing):
@@ -108,12 +108,6 @@ class Space:
         bound_size = sum(size(bound.expression) + 1 for bound in constraints.bounds)
         return Probes(self._rows(columns), lesser, greater, offsets[greater] - offsets[lesser], bound_size)
 
-    def _inside(self, points: Columns) -> np.ndarray:
-        inside = np.ones(self._count(points), bool)
-        for feature in self.dataset.features:
-            inside &= (points[feature.name] >= feature.low) & (points[feature.name] <= feature.high)
-        return inside
-
     def _planner(self, values: Floats, rng: np.random.Generator) -> Planner:
         width, count = values.shape
         reciprocals = np.divide(1, values, out=np.zeros_like(values), where=(self.traits[:, None] & VANISHES) == 0)
@@ -126,7 +120,7 @@ class Space:
             atoms=np.vstack([values, reciprocals, np.ones(count)]),
             neighbours=likeness.argmax(axis=1) if width else np.zeros(0, np.int64),
             moves=np.zeros(MAX_MOVES, MOVE),
-            count=np.zeros(1, np.int64),
+            offered=np.zeros(1, np.int64),
             dice=rng.random(MAX_MOVES),
             rolls=np.zeros(1, np.int64),
             site=np.zeros(count),

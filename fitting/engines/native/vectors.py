@@ -16,20 +16,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Stands for ln 0: any exponent that we accept still gives exactly 0.
 LN_ZERO = -1e6
 _LN2 = 0.6931471805599453
-_SETTINGS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+_SETTINGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}, "_nrt": False}
 _KERNELS: set[object] = set()
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache it on disk."""
-    compiled = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=False, **_SETTINGS)(function)
+    compiled = numba.njit(cache=True, nogil=True, **{**_SETTINGS, "no_cfunc_wrapper": True})(function)
     _KERNELS.add(compiled)
     return cast(F, compiled)
 
 
 def leaf(function: F) -> F:
     """Compile a function for kernels to call. It counts no references, so it cannot allocate."""
-    return cast(F, register_jitable(_nrt=False, **_SETTINGS)(function))
+    return register_jitable(**_SETTINGS)(function)
 
 
 @contextmanager
