@@ -10,7 +10,7 @@ from eqsmith.fitting.finishing import Finished, Finisher
 from eqsmith.fitting.loss import EXACT, intricacy
 from eqsmith.fitting.task import Candidate
 from eqsmith.formulas.errors import InputError
-from eqsmith.formulas.expression import Call, Neg, size, walk
+from eqsmith.formulas.expression import Call, Expr, Neg, size, walk
 
 # A larger formula joins the front only if it lowers ln(loss) by this much.
 _LEAST_GAIN = 0.01
@@ -58,7 +58,11 @@ class Shortlist:
     """
 
     def __init__(self, ranked: Sequence[Ranked], finisher: Finisher, on_all: Finisher | None = None) -> None:
-        self.ranked = sorted(ranked, key=lambda entry: (entry.cost, entry.size))
+        # Two searches often find one form, and its proof need only fail once.
+        by_form: dict[Expr, Ranked] = {}
+        for entry in sorted(ranked, key=lambda entry: (entry.cost, entry.size)):
+            by_form.setdefault(entry.candidate.expression, entry)
+        self.ranked = list(by_form.values())
         self.finisher = finisher
         self.on_all = on_all
         self.least_loss = min((entry.loss for entry in ranked), default=inf)
