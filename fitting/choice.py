@@ -12,8 +12,9 @@ from eqsmith.fitting.task import Candidate
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.expression import Call, Expr, Neg, size, walk
 
-# A larger formula joins the front only if it lowers ln(loss) by this much.
+# A larger formula joins the front only if it lowers its score, or else its error, by this share.
 _LEAST_GAIN = 0.01
+_NO_ERROR = 1e-6
 _CAPS_AND_WAVES = ("min", "max", "sin", "cos", "tan")
 
 
@@ -21,6 +22,7 @@ _CAPS_AND_WAVES = ("min", "max", "sin", "cos", "tan")
 class Ranked:
     candidate: Candidate
     size: int
+    error: float  # the plain mean absolute residual, which is near to the MAPE that users see
     loss: float
     score: float  # ln(loss), plus the price of its intricacy
     cost: float  # the same, plus the price of its size
@@ -33,9 +35,10 @@ def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
     for candidate in candidates:
         residuals, constants = finisher.residuals(candidate)
         values = np.array([constant.value for constant in constants.values()])
-        misses = residuals(values)
-        total = inf
-        if np.isfinite(misses).all():
+        plain = residuals.undiscounted(values[None, :])
+        error = total = inf
+        if np.isfinite(plain).all():
+            error, misses = float(np.abs(plain).mean()), loss.discounted(plain)[0]
             roots = loss.roots(misses)
             slopes = residuals.jacobian(values)
             slopes /= np.linalg.norm(slopes * roots, axis=1, keepdims=True) + 1e-300
@@ -47,7 +50,7 @@ def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
         extra = intricacy(len(values), caps_and_waves, sum(isinstance(node, Neg) for node in nodes))
         score = float(np.log(total + EXACT)) + loss.size_price * extra
         printed = size(finisher.categories.to_print(candidate.expression))
-        ranked.append(Ranked(candidate, printed, total, score, score + loss.size_price * printed))
+        ranked.append(Ranked(candidate, printed, error, total, score, score + loss.size_price * printed))
     return ranked
 
 
@@ -90,10 +93,12 @@ class Shortlist:
         """By rising size, the choice and each proved formula that beats all smaller ones."""
         chosen = self.choice()
         by_size: dict[int, Finished] = {}
-        best = inf
+        score = error = inf
+        tried = 0  # the largest size, before rounding, that has a formula
         for entry in sorted(self.ranked, key=lambda entry: (entry.size, entry.score)):
-            if entry.score < best - _LEAST_GAIN and (finished := self._finished(entry)):
-                best = entry.score
+            closer = entry.size > tried and entry.error < error * (1 - _LEAST_GAIN) and error > _NO_ERROR
+            if (entry.score < score - _LEAST_GAIN or closer) and (finished := self._finished(entry)):
+                score, error, tried = min(score, entry.score), min(error, entry.error), entry.size
                 # Rounding can shorten a formula; it then replaces the worse ones that are no shorter.
                 by_size = {kept: other for kept, other in by_size.items() if kept < finished.formula.size}
                 by_size[finished.formula.size] = finished

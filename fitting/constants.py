@@ -43,6 +43,9 @@ class Residuals:
         return self.of_each(values[None, :])[0]
 
     def of_each(self, trials: Floats) -> Floats:
+        return self.discounted(self.undiscounted(trials))
+
+    def undiscounted(self, trials: Floats) -> Floats:
         """A row of residuals for each row of constants; NaN where the expression is undefined."""
         constants = {name: trials[:, [index]] for index, name in enumerate(self.names)}
         residuals = np.empty((len(trials), len(self.y)))
@@ -55,7 +58,7 @@ class Residuals:
                     residuals[:, rows] = np.log(np.where(predicted > 0, predicted, np.nan) / self.y[rows])
                 else:
                     residuals[:, rows] = (predicted - self.y[rows]) / self.spread
-        return self.discounted(residuals)
+        return residuals
 
     def jacobian(self, values: Floats) -> Floats:
         """A row of forward differences for each constant, all from one pass of the evaluator."""

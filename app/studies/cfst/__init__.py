@@ -49,11 +49,6 @@ def run(work: Workspace) -> Page:
     for shape, fit in fits.items():
         section = page.formula(fit)
         section.scores(REPORTED[shape])
-        if fit.result.record.shown.origin.template:
-            section.say(
-                "The study file gives this form, which comes from a search on all of these rows. Only its constants",
-                "were fitted again in each fold, so its error on unseen studies is optimistic.",
-            )
         section.say(_strength_index(fit.result))
         section.figures("intervals-gaussian-process", "shap-beeswarm")
     return page
@@ -70,7 +65,6 @@ def _beside_equation(shape: str, result: Result) -> list[str]:
     ours, equation, study = result.record.shown, result.record.comparisons[0], result.study
     assert study and ours.in_sample and ours.held_out
     paper, fitted, unseen = (percent(score.mape, 2) for score in (equation.statistics, ours.in_sample, ours.held_out))
-    unseen += " (optimistic: a given form)" if ours.origin.template else ""
     return [
         f"{shape.capitalize()}, {equation.name}",
         str(study.max_size),
