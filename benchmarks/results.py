@@ -42,7 +42,8 @@ class Results:
         return geometric_mean(self.error(method, x, size) / self.best_of(RIVALS, x, size) for x in problems)
 
     def seconds(self, method: str, problems: Sequence[str]) -> float:
-        return mean(mean(run["seconds"] for run in self.runs[method, problem]) for problem in problems)
+        """Averaged over the problems. Other work on the machine only adds time, so the quickest run of each counts."""
+        return mean(min(run["seconds"] for run in self.runs[method, problem]) for problem in problems)
 
     def has(self, method: str, problems: Sequence[str]) -> bool:
         return all(self.runs[method, problem] for problem in problems)

@@ -23,6 +23,8 @@ _OFFSET_VARIANCE = 0.15
 _LIKENESS = 0.03
 # The price of one unit of size, times the number of independent tests. Akaike's price of a constant is 2.
 _PRICE = 2.2
+# A large study varies its members, so each of its tests is still worth this much of an independent one.
+_LEAST_WORTH = 0.25
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,14 @@ class Loss:
         # Generalised least squares with a random effect for each study.
         forgiven = (1 - 1 / np.sqrt(1 + _OFFSET_VARIANCE * counts)) / counts
         has_series = 1 < len(counts) <= len(studies) / 3
-        independent = np.sum(counts / (1 + _OFFSET_VARIANCE * (counts - 1))) if len(counts) > 1 else len(studies)
+        independent = np.sum(counts / (1 + _OFFSET_VARIANCE * (counts - 1)))
         return cls(
             weights=weights / weights.mean(),
             studies=studies,
             forgiven=forgiven if has_series else np.zeros(0),
             # Residuals of a signed target are in units of its spread, where large ones are not outliers.
             bend=_BEND if dataset.constraints.positive else 10 * _BEND,
-            size_price=_PRICE / float(independent),
+            size_price=_PRICE / max(float(independent), _LEAST_WORTH * len(studies)),
         )
 
     def discounted(self, lines: Floats) -> Floats:

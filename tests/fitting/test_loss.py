@@ -24,6 +24,10 @@ def test_without_series_nothing_is_forgiven():
     assert loss.size_price == pytest.approx(2.2 / 30)
 
 
+def test_a_few_large_studies_still_pay_for_a_formula():
+    assert loss_for(np.arange(600) % 6).size_price == pytest.approx(2.2 / 150)
+
+
 def test_small_misses_count_squared_and_large_ones_in_proportion():
     loss = loss_for(np.arange(30))
     assert loss.total(np.full(30, 0.001)) == pytest.approx(1e-6, rel=1e-3)
