@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("tables", type=Path, help="the folder that holds the thirteen tables")
     parser.add_argument("--seeds", type=int, default=3, help="on the yardstick; the other tables and the laws get one")
     parser.add_argument("--pysr", default="", help="a Python with PySR, such as 'micromamba run -p DIR python'")
-    parser.add_argument("--pysr-seeds", type=int, default=1, help="PySR takes a quarter of an hour for each")
+    parser.add_argument("--slow-seeds", type=int, default=1, help="the same, for PySR and gplearn")
     parser.add_argument("--results", type=Path, default=Path("benchmarks/results"), help="a rerun resumes from here")
     options = parser.parse_args()
     results = options.results
@@ -42,6 +42,7 @@ def main() -> None:
         return [(x, seed) for seed in range(seeds) for name in names for x in table_problems(options.tables, name)]
 
     yardstick, confirmation = jobs(YARDSTICK, options.seeds), jobs(CONFIRMATION, 1)
+    fewer = jobs(YARDSTICK, options.slow_seeds)
     laws = [(law_problem(law, 0), 0) for law in LAWS]
     with threadpool_limits(1):
         for limit in report.CURVE_SIZES:
@@ -51,8 +52,8 @@ def main() -> None:
             measure(*our_method(limit), confirmation, results)
         measure(*our_method(30), laws, results)
         for name in (name for name in PEERS if name != "PySR"):
-            measure(name, PEERS[name], [*yardstick, *confirmation, *laws], results)
-    _run_pysr(options.pysr, [*jobs(YARDSTICK, options.pysr_seeds), *confirmation, *laws], results)
+            measure(name, PEERS[name], [*(fewer if name == "gplearn" else yardstick), *confirmation, *laws], results)
+    _run_pysr(options.pysr, [*fewer, *confirmation, *laws], results)
 
     found = Results(results)
     tables = (report.errors(found, YARDSTICK), report.errors(found, CONFIRMATION), report.speeds(found))

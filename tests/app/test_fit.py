@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -63,11 +64,16 @@ def test_bad_input_gets_one_message_and_writes_nothing(spoil, arguments, message
 def test_ctrl_c_ends_a_long_search_and_leaves_nothing(table, tmp_path):
     table.to_csv(tmp_path / "tests.csv", index=False)
     command = [sys.executable, "-m", "eqsmith", "fit", "tests.csv", "--target", "V", "--effort", "1000"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        assert "Searching" in process.stderr.readline()
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(3)
-        process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=120)[1]
+    # A test run in the background ignores Ctrl-C, and its children would inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
+        try:
+            assert "Searching" in process.stderr.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(3)
+            process.send_signal(signal.SIGINT)
+            assert "Traceback" not in process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
     assert process.returncode == 130
     assert [path.name for path in tmp_path.iterdir()] == ["tests.csv"]
