@@ -25,10 +25,11 @@ def fit(table: str | PathLike[str] | pd.DataFrame, *, progress: bool = False, **
     study = study_for(table, **options) if isinstance(table, str | PathLike) else make_study(**options)
     dataset = prepare(read_table(study.table if isinstance(table, str | PathLike) else table, study), study)
     # Only now, so that a bad table is refused before the engine loads.
+    from eqsmith.export.folder import preload
     from eqsmith.fitting.independent import read_independent
     from eqsmith.fitting.run import run
 
     independent = read_independent(dataset, study)
     with progress_bars(progress) as report:
-        record, tests = run(dataset, study, provenance_of(dataset, study), independent, report)
+        record, tests = run(dataset, study, provenance_of(dataset, study), independent, report, preload)
     return Result(record, tests, study)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import count
 from pathlib import Path
@@ -68,8 +68,9 @@ def write_files(
     return folder
 
 
+@cache
 def preload() -> None:
-    """Do now what writing needs whatever the formula. It is safe in another thread while a search runs."""
+    """Do now what writing needs whatever the formula. A run calls this while its searches go on."""
     for module in ("document", "python", "workbook", "figures"):
         import_module(f"eqsmith.export.{module}")
     from eqsmith.export.report.page import load_templates

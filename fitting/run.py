@@ -14,7 +14,6 @@ from eqsmith.fitting import assessment, engines
 from eqsmith.fitting.categories import Categories
 from eqsmith.fitting.comparisons import compare
 from eqsmith.fitting.engines.native.vectors import when_compiling
-from eqsmith.fitting.explanations import explain
 from eqsmith.fitting.finishing import Finished
 from eqsmith.fitting.folds import main_folds, other_splits
 from eqsmith.fitting.procedure import discover
@@ -95,8 +94,14 @@ class _HeldOut:
 
 
 def run(
-    dataset: Dataset, study: Study, provenance: Provenance, independent: Dataset | None, progress: Progress
+    dataset: Dataset,
+    study: Study,
+    provenance: Provenance,
+    independent: Dataset | None,
+    progress: Progress,
+    meanwhile: Callable[[], None],
 ) -> tuple[Record, ScoredTests]:
+    """`meanwhile` is called as each pass ends, in the caller's thread, while the others go on."""
     engines.check_options(dataset, study)
     notes = (*dataset.notes, *assessment.check_options(dataset, study))
     comparisons = compare(dataset, study)
@@ -107,15 +112,22 @@ def run(
 
     stage, done = "Searching, on all tests and without each fold", iter(range(len(splits) + 1))
     progress(stage, next(done), len(splits))
+
+    def passed() -> None:
+        progress(stage, next(done), len(splits))
+        meanwhile()
+
     with workers(study.jobs, study.scheduler) as heartbeat, when_compiling(partial(progress, _COMPILING)):
         jobs = [partial(_pass, dataset, held, study, heartbeat) for held in splits]
-        outcomes = iter(run_all(jobs, lambda: progress(stage, next(done), len(splits))))
+        outcomes = iter(run_all(jobs, passed))
     final = next(outcomes)
     held_out = _HeldOut(dataset, main, [next(outcomes) for _ in main])
     other_scores = {}
     for label, group in others.items():
         other = _HeldOut(dataset, group, [next(outcomes) for _ in group])
         other_scores[label] = score(other.y, other.pooled(lambda outcome: outcome.chosen), len(dataset.inputs))
+
+    from eqsmith.fitting.explanations import explain  # loads SciPy's statistics, as the teacher has by now
 
     front, predictions = [], {}
     for step, entry in enumerate(final.front):

@@ -21,7 +21,7 @@ def blocks_of(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", PAGES[page].read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES))
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)))
 def test_what_a_page_shows_runs(page, shared, tmp_path):
     shutil.copy(shared / "data/tables/flat_slab_punching.csv", tmp_path / "tests.csv")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
