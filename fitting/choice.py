@@ -6,8 +6,9 @@ from math import inf
 
 import numpy as np
 
+from eqsmith.fitting.constants import exponent_names
 from eqsmith.fitting.finishing import Finished, Finisher
-from eqsmith.fitting.loss import EXACT, intricacy
+from eqsmith.fitting.loss import EXACT, intricacy, steepness
 from eqsmith.fitting.task import Candidate
 from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.expression import Call, Expr, Neg, size, walk
@@ -47,7 +48,9 @@ def rank(candidates: Iterable[Candidate], finisher: Finisher) -> list[Ranked]:
             total = min(inf, loss.total(misses - step @ slopes))  # inf for NaN
         nodes = list(walk(candidate.expression))
         caps_and_waves = sum(isinstance(node, Call) and node.function in _CAPS_AND_WAVES for node in nodes)
-        extra = intricacy(len(values), caps_and_waves, sum(isinstance(node, Neg) for node in nodes))
+        exponents = exponent_names(candidate.expression)
+        steep = sum(steepness(constant.value) for name, constant in constants.items() if name in exponents)
+        extra = intricacy(len(values), caps_and_waves, sum(isinstance(node, Neg) for node in nodes), steep, total)
         score = float(np.log(total + EXACT)) + loss.size_price * extra
         printed = size(finisher.categories.to_print(candidate.expression))
         ranked.append(Ranked(candidate, printed, error, total, score, score + loss.size_price * printed))

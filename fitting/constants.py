@@ -1,5 +1,6 @@
 """Fitting the constants of an expression to tests, with lmfit."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import inf
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from eqsmith.fitting.task import Constant
 from eqsmith.formulas.evaluator import Floats, evaluate
-from eqsmith.formulas.expression import Expr, names_in
+from eqsmith.formulas.expression import Expr, Power, Var, names_in, walk
 
 # A trial step that leaves the domain counts as this miss, so that the optimiser steps back.
 _UNDEFINED_MISS = 1e3
@@ -67,6 +68,14 @@ class Residuals:
         moved[1:] -= moved[0]
         moved[1:] /= steps[:, None]
         return np.nan_to_num(moved[1:], copy=False, posinf=0, neginf=0)
+
+
+def exponent_names(expression: Expr) -> set[str]:
+    """The names that stand as an exponent and nowhere else."""
+    nodes = list(walk(expression))
+    uses = Counter(node.name for node in nodes if isinstance(node, Var))
+    uses.subtract(node.exponent.name for node in nodes if isinstance(node, Power) and isinstance(node.exponent, Var))
+    return {name for name, count in uses.items() if count == 0}
 
 
 @dataclass(frozen=True)

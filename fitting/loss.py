@@ -13,8 +13,8 @@ import numpy as np
 from eqsmith.data.dataset import Dataset, Ints
 from eqsmith.formulas.evaluator import Floats
 
-# The loss of residuals that are only rounding error.
-EXACT = 1e-17
+# The loss of residuals that are only the rounding of a table's last digits: nothing is gained below it.
+EXACT = 1e-12
 # A residual of this size is where the loss turns from squared to absolute.
 _BEND = 0.1
 # The variance of a study's offset over that of a test within it.
@@ -68,6 +68,12 @@ class Loss:
         return np.sqrt(self.weights / np.sqrt(1 + (residuals / self.bend) ** 2))
 
 
-def intricacy(constants: int, caps_and_waves: int, minus_signs: int) -> float:
+def steepness(exponent: float) -> float:
+    """Steep powers fit a few tests at the edge of the table, and run away just beyond it."""
+    return max(abs(exponent) - 1.5, 0.0)
+
+
+def intricacy(constants: int, caps_and_waves: int, minus_signs: int, steep: float, loss: float) -> float:
     """The freedom to fit noise that a formula's size does not show, in units of size."""
-    return constants + 1.5 * caps_and_waves + 2 * minus_signs
+    # Tests with little scatter do establish a steep power, such as the L^4 of a deflection.
+    return constants + 1.5 * caps_and_waves + 2 * minus_signs + 5 * steep * min(loss / _BEND**2, 1.0)

@@ -1,22 +1,23 @@
 """Rounding constants to the fewest digits, and exponents to simple fractions, that cost no real accuracy."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 import numpy as np
 
-from eqsmith.fitting.constants import Residuals
-from eqsmith.fitting.loss import EXACT
+from eqsmith.fitting.constants import Residuals, exponent_names
 from eqsmith.fitting.task import Constant
 from eqsmith.formulas.evaluator import Floats
-from eqsmith.formulas.expression import Expr, Num, Power, Var, as_expr, walk
+from eqsmith.formulas.expression import Expr, Num, as_expr
 
 # The share by which dropping a digit may raise the loss; MAPE rises by about half of it.
 _DIGIT_COST = 0.0015
 # A coefficient of 1 or a simple exponent is taken unless the tests speak against it: the loss may
 # rise by this over their number, which is what chance alone gives one time in forty, up to a limit.
 _CHANCE, _SIMPLE_COST = 5.0, 0.02
+# A miss of 0.01% matters to nobody. So where only the table's own rounding is left, the loss may double.
+_NEGLIGIBLE = 1e-4**2
+_ROUND_OFF = 1e-20
 
 
 def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floats) -> dict[str, Expr]:
@@ -24,7 +25,7 @@ def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floa
     names = list(constants)
     values = np.array([constant.value for constant in constants.values()])
     low, high = np.array([(constant.low, constant.high) for constant in constants.values()]).reshape(-1, 2).T
-    exponents = _exponents(residuals.expression)
+    exponents = exponent_names(residuals.expression)
     is_exponent = np.array([name in exponents for name in names], bool)
     free = low < high
     printed = {name: as_expr(constant.value) for name, constant in constants.items()}
@@ -57,7 +58,7 @@ def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floa
         response = undo @ jacobian[index]
         stiffness = float(np.mean((jacobian[index] + response @ others) ** 2))
         for value, text, simple in _simplest_first(float(values[index]), is_exponent[index]):
-            allowed = loss * (simple_cost if simple else _DIGIT_COST) + EXACT / 1000
+            allowed = loss * (simple_cost if simple else _DIGIT_COST) + min(loss, _NEGLIGIBLE) + _ROUND_OFF
             change = value - values[index]
             if not low[index] <= value <= high[index] or stiffness * change**2 > 2 * allowed:
                 continue
@@ -72,14 +73,6 @@ def rounded(residuals: Residuals, constants: Mapping[str, Constant], roots: Floa
                 values, loss, printed[names[index]] = trial, trial_loss, text
                 break
     return printed
-
-
-def _exponents(expression: Expr) -> set[str]:
-    """The names that stand as an exponent and nowhere else."""
-    nodes = list(walk(expression))
-    uses = Counter(node.name for node in nodes if isinstance(node, Var))
-    uses.subtract(node.exponent.name for node in nodes if isinstance(node, Power) and isinstance(node.exponent, Var))
-    return {name for name, count in uses.items() if count == 0}
 
 
 def _simplest_first(value: float, is_exponent: bool) -> Iterator[tuple[float, Expr, bool]]:

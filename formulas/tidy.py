@@ -50,6 +50,8 @@ def tidy(node: Expr) -> Expr:
             return base
         case Power(base, exponent) if literal(exponent) == 0.5:
             return call("sqrt", base)
+        case Power(Product() as base, Neg(exponent)) if (sides := factors_of(base))[1] and not sides[2]:
+            return tidy(Power(fraction(sides[1], sides[0]), exponent))
         case Power(base) if node.is_cube_root:
             return call("cbrt", base)
     return node

@@ -34,6 +34,13 @@ def test_exact_data_keeps_every_digit(truth):
     assert parse(text, "x") == parse("{a}*x^{p}".format(**truth), "x")
 
 
+def test_a_table_printed_to_six_digits_gives_the_constants_of_its_law():
+    truth = {"a": 2.55, "b": 25, "p": 0.55}
+    for rows in (40, 60, 80):
+        text, _ = printed("a*x^p*(1 + b/x)/x", truth, np.linspace(10, 90, rows), 1e-6)
+        assert text == "2.55*x^0.55*(1 + 25/x)/x"
+
+
 def test_a_constant_next_to_a_pole_keeps_the_digits_that_matter():
     text, cost = printed("a/(x - b)", {"a": 10, "b": 1.2345}, np.linspace(1.25, 3, 100), 0.01)
     assert evaluate(parse(text, "x"), {"x": 1.25}) == pytest.approx(645, rel=0.03)

@@ -92,6 +92,14 @@ def test_reading_printing_tidying_and_sympy_agree_with_python():
     assert compared > 250
 
 
+@pytest.mark.parametrize(
+    ("text", "tidied"),
+    [("((1 + a)/b)^(-1.46)", "(b/(1 + a))^1.46"), ("(a/b)^(-0.5)", "sqrt(b/a)"), ("(a*b)^(-2)", "(a*b)^(-2)")],
+)
+def test_a_ratio_with_a_negative_exponent_is_turned_over(text, tidied):
+    assert str(tidy(parse(text, "ab"))) == tidied
+
+
 def test_the_sympy_view_keeps_the_printed_form():
     assert str(to_sympy(parse("0.18*(a + b)", "ab"))) == "0.18*(a + b)"
     assert to_sympy(parse("(a - 100)/(a - 100)", "a")) != 1

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from eqsmith.fitting.engines.native.least_squares import Fit, descend
 from eqsmith.fitting.engines.native.passes import Rows, forward
-from eqsmith.fitting.engines.native.tree import MAX, MIN, SIN, Tree
+from eqsmith.fitting.engines.native.tree import MAX, MIN, SIN, TERM, Tree
 from eqsmith.fitting.engines.native.vectors import kernel, leaf
-from eqsmith.fitting.loss import EXACT, intricacy
+from eqsmith.fitting.loss import EXACT, intricacy, steepness
 from eqsmith.formulas.evaluator import Floats
 
 leaf(intricacy)
+leaf(steepness)
 
 # An empty place has an infinite loss and score.
 MEMBER = np.dtype([("score", "f8"), ("loss", "f8"), ("length", "i8"), ("expansions", "i8")])
@@ -68,11 +69,13 @@ def _set_bars(pool: Pool) -> None:
 @leaf
 def _admit(tree: Tree, size: int, loss: float, pool: Pool) -> None:
     constants = caps_and_waves = minus_signs = 0
+    steep = 0.0
     for node in range(len(tree)):
+        steep += 0.0 if tree[node].kind == TERM else steepness(tree[node].value)
         constants += tree[node].free
         caps_and_waves += MAX <= tree[node].kind <= MIN or tree[node].kind >= SIN
         minus_signs += tree[node].sign < 0
-    score = np.log(loss + EXACT) + pool.size_price * intricacy(constants, caps_and_waves, minus_signs)
+    score = np.log(loss + EXACT) + pool.size_price * intricacy(constants, caps_and_waves, minus_signs, steep, loss)
     members, rival, margin = pool.members[size], 0, 0.0
     for place in range(len(members)):
         # A twin would crowd out a real alternative, so it is the one to beat.
