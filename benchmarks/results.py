@@ -42,8 +42,7 @@ class Results:
         return geometric_mean(self.error(method, x, size) / self.best_of(RIVALS, x, size) for x in problems)
 
     def seconds(self, method: str, problems: Sequence[str]) -> float:
-        """Averaged over the problems. Other work on the machine only adds time, so the quickest run of each counts."""
-        return mean(min(run["seconds"] for run in self.runs[method, problem]) for problem in problems)
+        return mean(run["seconds"] for problem in problems for run in self.runs[method, problem])
 
     def has(self, method: str, problems: Sequence[str]) -> bool:
         return all(self.runs[method, problem] for problem in problems)

@@ -31,7 +31,7 @@ from eqsmith.formulas.errors import InputError
 from eqsmith.formulas.evaluator import Floats
 from eqsmith.formulas.expression import Sum, Var
 from eqsmith.formulas.formula import Formula, with_features
-from eqsmith.formulas.names import distinct, header_of_key, name_and_unit
+from eqsmith.formulas.names import distinct, header_of_key, listed, name_and_unit
 from eqsmith.formulas.prediction import Flags, as_categories, in_own_unit, match_inputs
 from eqsmith.formulas.quantities import Feature, Variable
 from eqsmith.formulas.record import Note
@@ -187,12 +187,12 @@ def _checked_for_search(dataset: Dataset, offered: Collection[str]) -> Dataset:
         raise InputError(
             f"Too few different rows: the inputs take {count} sets of values, and {MIN_GROUPS} are needed."
         )
-    fixed = [
-        Note("left_out", f"{name} has one value throughout, so the formula holds for that value only.")
-        for name in offered
-        if name not in dataset.searchable
-    ]
-    return replace(dataset, notes=(*dataset.notes, *fixed))
+    if fixed := [name for name in offered if name not in dataset.searchable]:
+        has = "has" if len(fixed) == 1 else "each have"
+        names = listed(fixed, most=len(fixed))
+        message = f"{names} {has} one value throughout, so the formula holds for that value only."
+        return replace(dataset, notes=(*dataset.notes, Note("left_out", message)))
+    return dataset
 
 
 def prepare_like(table: Table, dataset: Dataset, study: Study) -> Dataset:

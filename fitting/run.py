@@ -29,6 +29,9 @@ from eqsmith.formulas.record import Note, Provenance, Record, Validation
 # Told the name of a stage, the steps done and the steps that it has.
 Progress = Callable[[str, int, int], None]
 _COMPILING = "Compiling the engine, once for this installation"
+_ONLY_A_CONSTANT = (
+    "A constant was chosen: no formula that obeys the requirements gains more than chance would give with these tests."
+)
 
 
 @dataclass(frozen=True)
@@ -145,7 +148,7 @@ def run(
     taught = held_out.teachers()
     progress("Proving and scoring each formula", len(front) + 1, len(front) + 1)
     if not names_in(formula.expression):
-        notes += (Note("constant", "No formula that obeys the requirements predicts better than a constant."),)
+        notes += (Note("constant", _ONLY_A_CONSTANT),)
     record = Record(
         front=tuple(front),
         size=formula.size,

@@ -42,7 +42,7 @@ def run(work: Workspace) -> Page:
         (_beside_equation(shape, fit.result) for shape, fit in fits.items()),
     )
     summary.say(
-        "Ours is the formula that the run chose or, if that one does not beat both versions of the equation",
+        "Ours is the formula that the run chose or, if that one does not beat the printed equation",
         "in-sample, the smallest of its front that does. A closer fit need not do better on unseen studies.",
     )
     summary.bullets(_choice(shape, fit.result.record) for shape, fit in fits.items())
@@ -56,7 +56,7 @@ def run(work: Workspace) -> Page:
 
 def _past_the_paper(record: Record) -> int:
     """The run chooses for unseen studies, so it may stop short of the in-sample error of the paper's equation."""
-    paper = min(version.statistics.mape or 0 for version in record.comparisons[:2])
+    paper = record.comparisons[0].statistics.mape or 0
     better = [entry.formula.size for entry in record.front if entry.in_sample and (entry.in_sample.mape or 0) < paper]
     return record.size if record.size in better else min(better, default=record.size)
 
