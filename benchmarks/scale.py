@@ -15,7 +15,14 @@ import pandas as pd
 from benchmarks.report import markdown
 
 SHAPES = ((1_000, 10), (10_000, 10), (100_000, 10), (1_000_000, 10), (1_000, 30), (1_000, 100))
+LARGE = (100_000, 10)
 COMMAND = (sys.executable, "-m", "eqsmith")
+# A child's peak memory starts from its parent's, so a small parent does the measuring.
+_TIMER = (
+    "import resource, subprocess, sys, time; start = time.perf_counter();"
+    "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+    "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 _ESTIMATOR = (
     "import sys, eqsmith, pandas; X = pandas.read_csv(sys.argv[1]); y = X.pop('V'); source = X.pop('source');"
     "eqsmith.FormulaRegressor().fit(X, y, groups=source)"
@@ -24,12 +31,9 @@ _ESTIMATOR = (
 
 def timed(*command: str | Path, **environment: str) -> tuple[float, int]:
     """Seconds on the clock, and peak memory in MB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss // 1024
+    found = subprocess.check_output([sys.executable, "-c", _TIMER, *command], env=os.environ | environment)
+    seconds, kilobytes = found.split()
+    return float(seconds), int(kilobytes) // 1024
 
 
 def simulated_table(rows: int, inputs: int, path: Path) -> None:
@@ -48,13 +52,25 @@ def growth(folder: Path) -> Iterator[list[str]]:
         simulated_table(rows, inputs, table)
         estimator = timed(sys.executable, "-c", _ESTIMATOR, table)
         whole = timed(*COMMAND, "fit", table, "--target", "V", "--out", folder / f"{rows}x{inputs}")
-        yield [f"{rows:,} x {inputs}", *(f"{seconds:.1f} s, {memory} MB" for seconds, memory in (estimator, whole))]
+        yield [f"{rows:,} x {inputs}", _cell(estimator), _cell(whole)]
 
 
 def waiting(table: str, target: str, folder: Path) -> Iterator[list[str]]:
+    large = folder / "large.csv"
+    simulated_table(*LARGE, large)
+    small_runs, large_runs = _commands(table, target, folder / "small"), _commands(large, "V", folder / "large")
+    fit = small_runs["`fit --jobs 2`"]
+    yield ["first `fit`, which compiles", _cell(timed(*fit, NUMBA_CACHE_DIR=str(folder / "empty cache"))), ""]
+    for label, command in small_runs.items():
+        yield [label, _cell(sorted(timed(*command) for _ in range(3))[1]), _cell(timed(*large_runs[label]))]
+    stops = (max(_stopping(runs["`fit --jobs 2`"], x) for x in (1, 2, 4, 6, 8)) for runs in (small_runs, large_runs))
+    yield ["Ctrl-C, the slowest of five moments", *(f"{seconds:.1f} s" for seconds in stops)]
+
+
+def _commands(table: str | Path, target: str, folder: Path) -> dict[str, tuple[str | Path, ...]]:
     fit = (*COMMAND, "fit", table, "--target", target, "--force", "--out", folder / "fit")
     record = folder / "fit" / "formula.json"
-    runs = {
+    return {
         "`--help`": (*COMMAND, "--help"),
         "`fit --jobs 1`": (*fit, "--jobs", "1"),
         "`fit --jobs 2`": (*fit, "--jobs", "2"),
@@ -63,16 +79,10 @@ def waiting(table: str, target: str, folder: Path) -> Iterator[list[str]]:
         "`predict`": (*COMMAND, "predict", record, table),
         "`export`": (*COMMAND, "export", record, "--force", "--out", folder / "export"),
     }
-    seconds, memory = timed(*fit, NUMBA_CACHE_DIR=str(folder / "empty cache"))
-    yield ["first `fit`, which compiles", f"{seconds:.1f} s", f"{memory} MB"]
-    for label, command in runs.items():
-        seconds, memory = sorted(timed(*command) for _ in range(3))[1]
-        yield [label, f"{seconds:.2f} s", f"{memory} MB"]
-    yield [
-        "Ctrl-C, the slowest of five moments",
-        f"{max(_stopping(fit, after) for after in (1, 2, 4, 6, 8)):.2f} s",
-        "",
-    ]
+
+
+def _cell(measured: tuple[float, int]) -> str:
+    return "{:.1f} s, {} MB".format(*measured)
 
 
 def _stopping(command: tuple[str | Path, ...], after: float) -> float:
@@ -84,6 +94,9 @@ def _stopping(command: tuple[str | Path, ...], after: float) -> float:
 
 
 if __name__ == "__main__":
+    # A job in the background ignores Ctrl-C, and its children would too.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with TemporaryDirectory() as scratch:
-        print(markdown(["Command", "Time", "Memory"], waiting(sys.argv[1], sys.argv[2], Path(scratch))), flush=True)
+        header = ["Command", Path(sys.argv[1]).stem, "{:,} x {}, simulated".format(*LARGE)]
+        print(markdown(header, waiting(sys.argv[1], sys.argv[2], Path(scratch))), flush=True)
         print(markdown(["Rows x inputs", "`FormulaRegressor.fit`", "`eqsmith fit`"], growth(Path(scratch))))
