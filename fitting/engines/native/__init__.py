@@ -59,7 +59,7 @@ def _grown(
     beam = Beam(space, max(room, 1), rng)
     beam.plant([constant_tree(1), constant_tree(-1), *(start.tree for start in starts if isinstance(start, _Found))])
     if space.names:
-        beam.grow(work * study.effort, heartbeat)
+        beam.grow(work, study.effort, heartbeat)
     found: list[Candidate] = []
     for tree in beam.leaders(_KEPT_OF_A_SIZE):
         printing = printed(tree, space.names, space.scales.tolist(), space.scale)

@@ -18,6 +18,8 @@ _OVERSIZE = 3
 _REACH = 8
 # A size is not expanded once a smaller one has a loss this many times lower.
 _OUTDONE = 1.3
+# The search has settled after this many expansions in which no size's best score fell by this much.
+_PATIENCE, _PROGRESS = 200, 0.01
 
 
 class Beam:
@@ -40,12 +42,18 @@ class Beam:
             self.brood[index] = (len(tree), printed_size(tree, *self.scratch), *self.rng.integers(1, 2**62, 2))
         self._fit(len(trees))
 
-    def grow(self, work: float, heartbeat: Callable[[], None]) -> None:
+    def grow(self, work: float, effort: float, heartbeat: Callable[[], None]) -> None:
+        """Until the work is spent or the search has settled. More effort allows more of both."""
         spent, members = self.space.fit.work, self.pool.members
-        end = spent[0] + work
+        end = spent[0] + work * effort
+        records, idle = np.full(len(members), np.inf), 0
         while spent[0] < end:
-            before, least = spent[0], np.inf
-            paying = int(np.argmin(members["score"].min(axis=1) + self.pool.size_price * np.arange(len(members))))
+            before, least, scores = spent[0], np.inf, members["score"].min(axis=1)
+            if (scores < records - _PROGRESS).any():
+                records, idle = scores, 0
+            elif idle >= _PATIENCE * max(effort, 1):
+                return
+            paying = int(np.argmin(scores + self.pool.size_price * np.arange(len(members))))
             for size in range(min(paying + _REACH + 1, len(members))):
                 rivals = members[size].tolist()
                 loss = min(rivals)[1]
@@ -53,6 +61,7 @@ class Beam:
                     heartbeat()
                     freshest = min((x[3], x[0], place) for place, x in enumerate(rivals) if x[2])[2]
                     self._expand(size, freshest)
+                    idle += 1
                 least = min(least, loss)
                 if least < EXACT:
                     break

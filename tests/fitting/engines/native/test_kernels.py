@@ -35,8 +35,22 @@ def grown(request):
     space = Space(dataset, dataset.columns, dataset.y, Loss.of(dataset).weights, rng)
     beam = Beam(space, 25, rng)
     beam.plant([constant_tree(1)])
-    beam.grow(5e5, carry_on)
+    beam.grow(5e5, 1, carry_on)
     return space, list(beam.leaders(4))
+
+
+def test_a_settled_search_stops_before_its_work_is_spent_and_effort_makes_it_wait_longer():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(1, 6, (ROWS, 2)), columns=["a", "b"])
+    dataset = from_arrays(table, (table.a / table.b).to_numpy() * rng.lognormal(0, 0.05, ROWS), np.arange(ROWS) % 6)
+    spent = []
+    for effort in (1, 4):
+        space = Space(dataset, dataset.columns, dataset.y, Loss.of(dataset).weights, rng)
+        beam = Beam(space, 7, rng)
+        beam.plant([constant_tree(1)])
+        beam.grow(1e7, effort, carry_on)
+        spent.append(space.fit.work[0])
+    assert 2 * spent[0] < spent[1] < 1e6
 
 
 def test_exp_and_ln():
