@@ -2,9 +2,10 @@
 
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
@@ -31,6 +32,7 @@ def workers(jobs: int | None, scheduler: str = "") -> Iterator[Heartbeat]:
             raise _Stopped
 
     with ExitStack() as stack:
+        stack.enter_context(_warning_filters_kept())
         stack.callback(stop_engines)
         stack.callback(stopped.set)
         # A kernel runs for about a millisecond, and would then wait five for a thread that is in Python.
@@ -44,6 +46,20 @@ def workers(jobs: int | None, scheduler: str = "") -> Iterator[Heartbeat]:
             # The kernels and XGBoost release the GIL, and threads share one copy of the table.
             stack.enter_context(parallel_config("threading", n_jobs=jobs or -1))
         yield carry_on if scheduler else heartbeat
+
+
+@contextmanager
+def _warning_filters_kept() -> Iterator[None]:
+    """scikit-learn's forests on two threads can wipe the process's warning filters, and then warn about it."""
+    show = warnings.showwarning
+
+    def show_others(message: Warning | str, *details: Any) -> None:
+        if "sklearn.utils.parallel" not in str(message):
+            show(message, *details)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show_others  # type: ignore[assignment]
+        yield
 
 
 def _connect(scheduler: str, stack: ExitStack) -> None:

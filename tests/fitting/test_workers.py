@@ -2,10 +2,13 @@ import os
 import signal
 import threading
 import time
+import warnings
 
 import pytest
+from sklearn.utils.parallel import Parallel, delayed
 
 import eqsmith
+from eqsmith.fitting.workers import workers
 
 OPTIONS = {"target": "V", "effort": 0.1, "tune": 2}
 
@@ -22,6 +25,17 @@ def on_one_worker(beams):
 @pytest.mark.parametrize("jobs", [2, 4])
 def test_any_number_of_workers_gives_the_same_formulas(beams, on_one_worker, jobs):
     assert outcome(eqsmith.fit(beams, jobs=jobs, **OPTIONS)) == on_one_worker
+
+
+def test_filters_wiped_during_a_run_come_back_and_only_the_complaint_about_it_is_hidden(monkeypatch):
+    shown, filters = [], list(warnings.filters)
+    monkeypatch.setattr(warnings, "showwarning", lambda message, *details: shown.append(str(message)))
+    with workers(1):
+        warnings.resetwarnings()
+        Parallel()([delayed(abs)(1)])
+        warnings.warn("another", stacklevel=1)
+    assert shown == ["another"]
+    assert warnings.filters == filters
 
 
 def test_a_cluster_gives_the_same_formulas_also_when_a_worker_is_killed(beams, on_one_worker):
