@@ -1,5 +1,6 @@
 """Running independent jobs on threads or on a Dask cluster. Results do not depend on which."""
 
+import re
 import sys
 import threading
 import warnings
@@ -16,6 +17,7 @@ from eqsmith.formulas.errors import InputError
 
 T = TypeVar("T")
 Heartbeat = Callable[[], None]
+_UNMUTED_BY_A_WIPE = r"sklearn.(utils.parallel|gaussian_process|neural_network)"
 
 
 class _Stopped(Exception):
@@ -53,9 +55,9 @@ def _warning_filters_kept() -> Iterator[None]:
     """scikit-learn's forests on two threads can wipe the process's warning filters, and then warn about it."""
     show = warnings.showwarning
 
-    def show_others(message: Warning | str, *details: Any) -> None:
-        if "sklearn.utils.parallel" not in str(message):
-            show(message, *details)
+    def show_others(message: Warning | str, category: type[Warning], filename: str, *details: Any) -> None:
+        if not re.search(_UNMUTED_BY_A_WIPE, filename):
+            show(message, category, filename, *details)
 
     with warnings.catch_warnings():
         warnings.showwarning = show_others  # type: ignore[assignment]
